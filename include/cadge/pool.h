@@ -1,0 +1,88 @@
+/* Pools of workers. The default pool needs none of this: it starts at first use. */
+#ifndef CADGE_POOL_H
+#define CADGE_POOL_H
+
+#include <cadge/join.h>
+#include <cadge/linkage.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CADGE_MAX_WORKERS 4096
+
+typedef struct cadge_pool cadge_pool;
+
+/* How a steal request reaches a victim that is not passing safe points. */
+typedef enum cadge_delivery {
+    CADGE_DELIVERY_DEFAULT,
+    CADGE_DELIVERY_POLL,   /* It does not: the thief looks elsewhere. */
+    CADGE_DELIVERY_SIGNAL, /* SIGURG interrupts the victim, whose system calls may see EINTR. */
+    CADGE_DELIVERY_RESCUE  /* The thief pays for a barrier and answers itself. The default. */
+} cadge_delivery;
+
+typedef enum cadge_binding {
+    CADGE_BIND_NONE, /* The kernel places the pool's threads. */
+    CADGE_BIND_CPU   /* Each has a CPU of its own, on a core of its own while cores last. */
+} cadge_binding;
+
+typedef enum cadge_report { CADGE_REPORT_NONE, CADGE_REPORT_TABLE, CADGE_REPORT_JSON } cadge_report;
+
+/* A field that is zero takes its default. The pool copies the strings. */
+typedef struct cadge_pool_options {
+    /* The caller included. By default, what the affinity mask and the CPU quota allow. */
+    int workers;
+    /* The bound on resizing. By default the largest of workers, the CPUs allowed and 64. */
+    int worker_limit;
+    cadge_delivery delivery;
+    cadge_binding binding;
+    /* How long loops run between safe points. At most an hour. */
+    uint64_t poll_interval_ns;
+    /* How long a thief waits before it signals or rescues: 1 for at once, at most an hour. */
+    uint64_t rescue_after_ns;
+    /* Bytes of stack for each of the pool's threads, 64 KiB or more. By default four times the
+     * main thread's limit, and at least 32 MiB. */
+    size_t stack_size;
+    /* Threads are named NAME-ID, with NAME cut to fit Linux's 15 bytes. By default "cadge". */
+    const char *name;
+    /* Called on each of the pool's threads before its first task and after its last. An idle
+     * thread exits and starts again on demand, so one id may see several such pairs. */
+    void (*on_start)(int worker_id, void *hook_arg);
+    void (*on_stop)(int worker_id, void *hook_arg);
+    void *hook_arg;
+    /* Where to append the report of the counters, instead of stderr. */
+    const char *stats_file;
+    /* Reports the counters when the pool is destroyed, or else at exit. */
+    cadge_report stats;
+    /* Must be zero. */
+    int reserved;
+} cadge_pool_options;
+
+/* options may be NULL; otherwise size is sizeof *options. Returns 0, EINVAL or ENOMEM. */
+CADGE_API int cadge_pool_create(cadge_pool **pool, const cadge_pool_options *options, size_t size);
+
+/* The pool that serves calls made outside any other. Never NULL. */
+CADGE_API cadge_pool *cadge_pool_default(void);
+
+/* The pool that a fork on this thread would use now. Never NULL. */
+CADGE_API cadge_pool *cadge_pool_current(void);
+
+/* Calls fn on this thread, with pool's workers helping on whatever it forks. */
+CADGE_API void cadge_pool_run(cadge_pool *pool, cadge_fn *fn, void *arg);
+
+/* These two may be called while work runs. They return 0 or EINVAL. */
+CADGE_API int cadge_pool_resize(cadge_pool *pool, int workers);
+CADGE_API int cadge_pool_set_poll_interval(cadge_pool *pool, uint64_t nanoseconds);
+
+/* Stops the pool's threads and frees it. NULL is ignored. It is misuse to destroy the default pool,
+ * or one that a call is running in. */
+CADGE_API void cadge_pool_destroy(cadge_pool *pool);
+
+/* How many workers the current pool has now, the caller included. */
+CADGE_API int cadge_worker_count(void);
+
+/* The bound on the current pool's worker ids and on resizing, fixed for the pool's life. */
+CADGE_API int cadge_worker_limit(void);
+
+/* Unique within one outside call, whose caller is 0. */
+CADGE_API int cadge_worker_id(void);
+
+#endif
