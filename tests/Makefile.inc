@@ -1,0 +1,18 @@
+# Every Check program defines test_suite() and links TEST_LIBS. See tests/support/suite.h.
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(CHECK_CFLAGS)
+TEST_SUPPORT = tests/libsupport.la
+TEST_LIBS = $(TEST_SUPPORT) libcadge.la
+
+if HAVE_CHECK
+check_LTLIBRARIES += tests/libsupport.la
+endif
+tests_libsupport_la_SOURCES = \
+	tests/support/child.c tests/support/child.h \
+	tests/support/deadline.c tests/support/deadline.h \
+	tests/support/latch.c tests/support/latch.h \
+	tests/support/main.c tests/support/random.h \
+	tests/support/suite.c tests/support/suite.h
+tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_la_LIBADD = $(CHECK_LIBS)
+
+include tests/unit/internals.inc

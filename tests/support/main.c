@@ -1,0 +1,40 @@
+/* The main function of every test program. */
+#include "suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { AUTOMAKE_SKIP_STATUS = 77 };
+
+static void clear_cadge_settings(void)
+{
+    for (char **entry = environ; *entry;) {
+        if (strncmp(*entry, "CADGE_", strlen("CADGE_")) != 0) {
+            entry++;
+            continue;
+        }
+        char *name = strndup(*entry, strcspn(*entry, "="));
+        REQUIRE(name && unsetenv(name) == 0);
+        free(name);
+        entry = environ;
+    }
+}
+
+int main(void)
+{
+    clear_cadge_settings();
+    /* Seconds. Longer than a latch's deadline, whose message says more than a timeout does. */
+    REQUIRE(setenv("CK_DEFAULT_TIMEOUT", "60", 0) == 0);
+
+    SRunner *runner = srunner_create(test_suite());
+    srunner_run_all(runner, CK_ENV);
+    int run = srunner_ntests_run(runner);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+
+    /* Check counts a filter that matches nothing as a success. */
+    if (run == 0)
+        return AUTOMAKE_SKIP_STATUS;
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
