@@ -1,0 +1,7 @@
+include_HEADERS = include/cadge.h
+pkginclude_HEADERS = \
+	include/cadge/join.h \
+	include/cadge/linkage.h \
+	include/cadge/loop.h \
+	include/cadge/pool.h \
+	include/cadge/stats.h

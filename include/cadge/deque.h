@@ -1,0 +1,67 @@
+/* The fast path: push and pop on a worker's private deque. Programs reach it through task.h.
+ *
+ * Neither has a fence or an atomic read-modify-write. Each is one store and one compare against
+ * the thread's gate, and everything else hides behind that compare: a thief's doorbell, a deque
+ * that is full or has stopped being empty, and a task that was stolen.
+ * runtime/steal/README.md argues why that is enough. */
+#ifndef CADGE_DEQUE_H
+#define CADGE_DEQUE_H
+
+#include <cadge/linkage.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CADGE_INLINE_ static inline __attribute__((always_inline, unused))
+
+/* The bytes that a task's arguments may take in all, and its result too. */
+#define CADGE_FRAME_BYTES 48
+
+typedef struct cadge_slot_ cadge_slot_;
+
+/* Runs the task in a slot and leaves its result there. top is the top of the runner's own deque. */
+typedef void cadge_thunk_(cadge_slot_ *task, cadge_slot_ *top);
+
+struct __attribute__((aligned(64))) cadge_slot_ {
+    /* Written by the owner alone. Non-null exactly from the spawn to the sync. */
+    cadge_thunk_ *run;
+    /* Written by the owner and the thief, only once the task is handed off. */
+    uintptr_t state;
+    /* The arguments, written by the owner, and then the result, written by the thief. */
+    unsigned char frame[CADGE_FRAME_BYTES];
+};
+
+/* Written by whoever holds the desk of this thread's worker. */
+struct cadge_gate_ {
+    uintptr_t limit; /* A spawn at or above this address takes the slow path. */
+    uintptr_t floor; /* So does a sync below this one. */
+};
+
+CADGE_API __thread struct cadge_gate_ cadge_thread_gate_ __attribute__((tls_model("initial-exec")));
+
+CADGE_API __attribute__((cold)) void cadge_push_slow_(cadge_slot_ *task);
+CADGE_API __attribute__((cold)) bool cadge_pop_slow_(cadge_slot_ *task, cadge_thunk_ *run);
+
+/* Makes the task whose arguments are in the slot stealable. */
+CADGE_INLINE_ void cadge_push_(cadge_slot_ *task, cadge_thunk_ *run)
+{
+    /* Publishes the arguments to a rescuer. Pairs with the acquire in slot_thunk(). */
+    __atomic_store_n(&task->run, run, __ATOMIC_RELEASE);
+    /* Orders the compiler only. A rescuer's barrier turns it into a full fence after the fact. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    uintptr_t limit = __atomic_load_n(&cadge_thread_gate_.limit, __ATOMIC_RELAXED);
+    if (__builtin_expect((uintptr_t)task >= limit, 0))
+        cadge_push_slow_(task);
+}
+
+/* Takes the newest task back. Returns true if a thief has run it instead, after waiting for that. */
+CADGE_INLINE_ bool cadge_pop_(cadge_slot_ *task, cadge_thunk_ *run)
+{
+    __atomic_store_n(&task->run, NULL, __ATOMIC_RELAXED);
+    /* As in cadge_push_(): a rescuer sees the store above, or the load below sees its ring. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    uintptr_t floor = __atomic_load_n(&cadge_thread_gate_.floor, __ATOMIC_RELAXED);
+    return __builtin_expect((uintptr_t)task < floor, 0) && cadge_pop_slow_(task, run);
+}
+
+#endif

@@ -1,0 +1,160 @@
+/* Tasks: functions whose calls another worker may take.
+ *
+ *     CADGE_TASK(long, fib, int, n)
+ *     {
+ *         if (n < 2)
+ *             return n;
+ *         CADGE_SPAWN(fib, n - 1);
+ *         long b = CADGE_CALL(fib, n - 2);
+ *         return CADGE_SYNC(fib) + b;
+ *     }
+ *
+ *     long answer = CADGE_RUN(fib, 40);
+ *
+ * A task takes up to 6 arguments, CADGE_FRAME_BYTES in all, and returns up to as many bytes. Like
+ * a function, it is visible to other files unless `static` comes before its definition. */
+#ifndef CADGE_TASK_H
+#define CADGE_TASK_H
+
+#include <cadge/cursor.h>
+#include <cadge/deque.h>
+#include <cadge/frame.h>
+#include <cadge/linkage.h>
+
+/* CADGE_TASK(result type, name, type, argument, ...) { body } */
+#define CADGE_TASK(result, ...) CADGE_DEFINE_(CADGE_VALUE_, result, __VA_ARGS__, ~)
+
+/* CADGE_VOID_TASK(name, type, argument, ...) { body } */
+#define CADGE_VOID_TASK(...) CADGE_DEFINE_(CADGE_VOID_, void, __VA_ARGS__, ~)
+
+/* CADGE_DECLARE(result type or void, name, type, argument, ...); declares a task ahead. */
+#define CADGE_DECLARE(result, ...) CADGE_DECLARE_(result, __VA_ARGS__, ~)
+
+/* CADGE_RUN(name, argument, ...) runs a task from any function on any thread. */
+#define CADGE_RUN(...) CADGE_APPLY_(_run_, __VA_ARGS__, 0)
+
+/* The rest are for the bodies of tasks. */
+
+/* CADGE_SPAWN(name, argument, ...) lets another worker take the call. */
+#define CADGE_SPAWN(...) ((void)CADGE_APPLY_(_spawn_, __VA_ARGS__, cadge_inside_a_task_))
+
+/* CADGE_CALL(name, argument, ...) runs a task here and now. */
+#define CADGE_CALL(...) CADGE_APPLY_(_call_, __VA_ARGS__, cadge_inside_a_task_)
+
+/* Gives the result of the newest spawn that is not yet synced, which must be of the named task. */
+#define CADGE_SYNC(name) CADGE_APPLY_(_sync_, name, cadge_inside_a_task_)
+
+/* Stands in for a sync: discards the task if nobody has started it, and otherwise waits. */
+#define CADGE_DROP(name) ((void)CADGE_APPLY_(_drop_, name, cadge_inside_a_task_))
+
+/* ---- How they expand. Names that end in an underscore are not for programs. ---- */
+
+/* Runs a task on the calling thread's deque, entering the current pool if it is not yet inside. */
+CADGE_API void cadge_run_(cadge_slot_ *task, cadge_thunk_ *run);
+
+#define CADGE_APPLY_(verb, f, ...) f##verb(__VA_ARGS__)
+#define CADGE_PARAMETERS_(...) CADGE_EACH_(CADGE_PARAMETER_, __VA_ARGS__)
+#define CADGE_NAMES_(...) CADGE_EACH_(CADGE_NAME_, __VA_ARGS__)
+
+/* A task's five verbs are one declaration, so that one `static` in front covers them all. That is
+ * why spawn and drop, which have nothing to return, return a pointer to the result's type. */
+#define CADGE_DECLARE_(R, f, ...) \
+    __attribute__((unused)) CADGE_BARE_(R) \
+        f##_run_(CADGE_PARAMETERS_(__VA_ARGS__) int), \
+        f##_call_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *), \
+        f##_sync_(struct cadge_cursor_ *), \
+        *f##_spawn_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *), \
+        *f##_drop_(struct cadge_cursor_ *)
+
+/* A verb is inlined in its task's file, and is an ordinary function for the others. */
+#if defined(__clang__)
+#define CADGE_VERB_ __attribute__((always_inline))
+#elif defined(__cplusplus)
+#define CADGE_VERB_ inline __attribute__((always_inline, used))
+#else
+#define CADGE_VERB_ inline __attribute__((always_inline))
+#endif
+
+/* All that differs between a task with a result and one without. */
+#define CADGE_VALUE_FITS_(R) CADGE_FITS_(R) && sizeof(R) <= CADGE_FRAME_BYTES
+#define CADGE_VALUE_RETURN_(call) return call
+#define CADGE_VALUE_STORE_(R, call) \
+    CADGE_BARE_(R) cadge_result_ = call; \
+    CADGE_WRITE_(R, cadge_task_->frame, cadge_result_)
+#define CADGE_VALUE_LOAD_(R) CADGE_READ_(R, cadge_task_->frame)
+#define CADGE_VOID_FITS_(R) 1
+#define CADGE_VOID_RETURN_(call) call
+#define CADGE_VOID_STORE_(R, call) (void)cadge_task_, call
+#define CADGE_VOID_LOAD_(R)
+
+/* One real function around the body, which it gives a cursor. */
+#define CADGE_LEVEL_(kind, R, f, n, ...) \
+    static CADGE_LEVEL_##n##_ CADGE_BARE_(R) f##_##n##_(CADGE_PARAMETERS_(__VA_ARGS__) cadge_slot_ *cadge_top_) \
+    { \
+        __attribute__((cleanup(cadge_cursor_close_))) struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, NULL, #f, n}; \
+        kind##RETURN_(f(CADGE_NAMES_(__VA_ARGS__) &cadge_here_)); \
+    }
+
+#ifndef LV
+#define LV 1
+#endif
+#ifndef AT0
+#define AT0 inline
+#endif
+#ifndef ATN
+#define ATN inline
+#endif
+#define CADGE_LEVEL_0_ AT0
+#define CADGE_LEVEL_1_ ATN
+#define CADGE_LEVEL_2_ ATN
+#define CADGE_LEVEL_3_ ATN
+
+#define CADGE_DEFINE_(kind, R, f, ...) \
+    CADGE_DECLARE_(R, f, __VA_ARGS__); \
+    CADGE_ASSERT_(CADGE_EACH_(CADGE_ALL_FIT_, __VA_ARGS__) CADGE_EACH_(CADGE_SIZE_, __VA_ARGS__) 0 <= CADGE_FRAME_BYTES && kind##FITS_(R), \
+        "cadge: a task takes and returns at most 48 bytes of plain values: pass a pointer"); \
+    CADGE_INLINE_ CADGE_BARE_(R) f(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *); \
+    CADGE_LEVEL_(kind, R, f, 0, __VA_ARGS__) \
+    CADGE_LEVEL_(kind, R, f, 1, __VA_ARGS__) \
+    CADGE_LEVEL_(kind, R, f, 2, __VA_ARGS__) \
+    CADGE_LEVEL_(kind, R, f, 3, __VA_ARGS__) \
+    static void f##_thunk_(cadge_slot_ *cadge_task_, cadge_slot_ *cadge_top_) \
+    { \
+        kind##STORE_(R, f##_0_(CADGE_EACH_(CADGE_LOAD_, __VA_ARGS__) cadge_top_)); \
+    } \
+    CADGE_VERB_ CADGE_BARE_(R) f##_run_(CADGE_PARAMETERS_(__VA_ARGS__) __attribute__((unused)) int cadge_none_) \
+    { \
+        cadge_slot_ cadge_task_[1]; \
+        CADGE_EACH_(CADGE_STORE_, __VA_ARGS__) \
+        cadge_run_(cadge_task_, f##_thunk_); \
+        return kind##LOAD_(R); \
+    } \
+    CADGE_VERB_ CADGE_BARE_(R) f##_call_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *cadge_here_) \
+    { \
+        cadge_slot_ *cadge_top_ = cadge_cursor_top_(cadge_here_); \
+        int cadge_level_ = cadge_here_->level+1 < LV ? cadge_here_->level+1 : 0; \
+        kind##RETURN_((cadge_level_ == 1 ? f##_1_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) : cadge_level_ == 2 ? f##_2_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) : cadge_level_ == 3 ? f##_3_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) : f##_0_(CADGE_NAMES_(__VA_ARGS__) cadge_top_))); \
+    } \
+    CADGE_VERB_ CADGE_BARE_(R) *f##_spawn_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *cadge_here_) \
+    { \
+        __attribute__((unused)) cadge_slot_ *cadge_task_ = cadge_cursor_top_(cadge_here_); \
+        CADGE_EACH_(CADGE_STORE_, __VA_ARGS__) \
+        cadge_cursor_push_(cadge_here_, f##_thunk_); \
+        return NULL; \
+    } \
+    CADGE_VERB_ CADGE_BARE_(R) f##_sync_(struct cadge_cursor_ *cadge_here_) \
+    { \
+        bool cadge_stolen_ = cadge_cursor_pop_(cadge_here_, f##_thunk_, #f); \
+        __attribute__((unused)) cadge_slot_ *cadge_task_ = cadge_cursor_top_(cadge_here_); \
+        if (cadge_stolen_) \
+            return kind##LOAD_(R); \
+        kind##RETURN_(f##_call_(CADGE_EACH_(CADGE_LOAD_, __VA_ARGS__) cadge_here_)); \
+    } \
+    CADGE_VERB_ CADGE_BARE_(R) *f##_drop_(struct cadge_cursor_ *cadge_here_) \
+    { \
+        (void)cadge_cursor_pop_(cadge_here_, f##_thunk_, #f); \
+        return NULL; \
+    } \
+    CADGE_INLINE_ CADGE_BARE_(R) f(CADGE_PARAMETERS_(__VA_ARGS__) __attribute__((unused)) struct cadge_cursor_ *cadge_inside_a_task_)
+
+#endif
