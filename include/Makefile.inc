@@ -1,7 +1,11 @@
 include_HEADERS = include/cadge.h
 pkginclude_HEADERS = \
+	include/cadge/cursor.h \
+	include/cadge/deque.h \
+	include/cadge/frame.h \
 	include/cadge/join.h \
 	include/cadge/linkage.h \
 	include/cadge/loop.h \
 	include/cadge/pool.h \
-	include/cadge/stats.h
+	include/cadge/stats.h \
+	include/cadge/task.h

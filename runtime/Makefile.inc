@@ -1,0 +1,17 @@
+# The tests build instrumented copies of the library from these three variables.
+runtime_sources =
+runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions $(URCU_CFLAGS) $(HWLOC_CFLAGS)
+runtime_libs = $(URCU_LIBS) $(HWLOC_LIBS) -lm
+
+lib_LTLIBRARIES += libcadge.la
+libcadge_la_SOURCES = $(runtime_sources)
+libcadge_la_CFLAGS = $(runtime_cflags)
+libcadge_la_LIBADD = $(runtime_libs)
+EXTRA_libcadge_la_DEPENDENCIES = runtime/libcadge.map
+EXTRA_DIST += runtime/libcadge.map
+
+# nodelete: workers may still be running the library's code after a dlclose.
+# now: lazy binding must not run in a signal handler or on a hot path.
+libcadge_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+	-Wl,--version-script=$(srcdir)/runtime/libcadge.map \
+	-Wl,--as-needed -Wl,-z,nodelete -Wl,-z,now
