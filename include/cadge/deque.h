@@ -39,8 +39,8 @@ struct cadge_gate_ {
 
 CADGE_API __thread struct cadge_gate_ cadge_thread_gate_ __attribute__((tls_model("initial-exec")));
 
-CADGE_API __attribute__((cold)) void cadge_push_slow_(cadge_slot_ *task);
-CADGE_API __attribute__((cold)) bool cadge_pop_slow_(cadge_slot_ *task, cadge_thunk_ *run);
+CADGE_API void cadge_push_slow_(cadge_slot_ *task);
+CADGE_API bool cadge_pop_slow_(cadge_slot_ *task, cadge_thunk_ *run);
 
 /* Makes the task whose arguments are in the slot stealable. */
 CADGE_INLINE_ void cadge_push_(cadge_slot_ *task, cadge_thunk_ *run)
