@@ -20,7 +20,7 @@ check_SCRIPTS =
 dist_check_SCRIPTS =
 TESTS =
 BUILT_SOURCES =
-EXTRA_DIST = .clang-format
+EXTRA_DIST = .clang-format .clang-tidy CHANGELOG.md quickstart scripts tests/package
 CLEANFILES =
 
 include include/Makefile.inc
@@ -30,6 +30,10 @@ include examples/Makefile.inc
 include docs/Makefile.inc
 include bench/Makefile.inc
 include tests/Makefile.inc
+
+# All that there is to compile, with no test run. scripts/lint learns each file's flags from it.
+.PHONY: everything
+everything: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 if !HAVE_CHECK
 # Without this, `make check` would pass having run nothing.
