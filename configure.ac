@@ -17,6 +17,8 @@ PKG_INSTALLDIR
 # What the library needs.
 PKG_CHECK_MODULES([URCU], [liburcu-cds])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
+# What a program or plug-in that embeds libcadge.a adds to its link.
+AC_SUBST([ARCHIVE_LIBS], ["$URCU_LIBS $HWLOC_LIBS -lm -pthread -Wl,-z,nodelete"])
 
 # What only tests and benchmarks need.
 AC_LANG_PUSH([C++])
@@ -40,7 +42,10 @@ AC_OPENMP
 AS_IF([test -n "$OPENMP_CFLAGS"], [have_OPENMP=yes], [have_OPENMP=no])
 AM_CONDITIONAL([HAVE_OPENMP], [test "$have_OPENMP" = yes])
 
-AC_CONFIG_FILES([Makefile cadge.pc:packaging/cadge.pc.in])
+AC_CONFIG_FILES([Makefile
+                 cadge.pc:packaging/cadge.pc.in
+                 cadge-config.cmake:packaging/cadge-config.cmake.in
+                 cadge-config-version.cmake:packaging/cadge-config-version.cmake.in])
 AC_OUTPUT
 
 AC_MSG_NOTICE([optional: C++ $have_CXX, Check $have_CHECK, Jansson $have_JANSSON, dnl

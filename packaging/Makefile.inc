@@ -1,1 +1,4 @@
 pkgconfig_DATA = cadge.pc
+
+cmakedir = $(libdir)/cmake/cadge
+cmake_DATA = cadge-config.cmake cadge-config-version.cmake

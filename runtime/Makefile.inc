@@ -1,6 +1,7 @@
 # The tests build instrumented copies of the library from these three variables.
 runtime_sources =
-runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions $(URCU_CFLAGS) $(HWLOC_CFLAGS)
+runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -fno-plt \
+	$(URCU_CFLAGS) $(HWLOC_CFLAGS)
 runtime_libs = $(URCU_LIBS) $(HWLOC_LIBS) -lm
 
 lib_LTLIBRARIES += libcadge.la
@@ -11,7 +12,8 @@ EXTRA_libcadge_la_DEPENDENCIES = runtime/libcadge.map
 EXTRA_DIST += runtime/libcadge.map
 
 # nodelete: workers may still be running the library's code after a dlclose.
-# now: lazy binding must not run in a signal handler or on a hot path.
+# now: lazy binding must not run in a signal handler or on a hot path. -fno-plt does the same
+# for the archive, whose link is not ours.
 libcadge_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/runtime/libcadge.map \
 	-Wl,--as-needed -Wl,-z,nodelete -Wl,-z,now
