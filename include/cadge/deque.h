@@ -19,8 +19,8 @@
 
 typedef struct cadge_slot_ cadge_slot_;
 
-/* Runs the task in a slot and leaves its result there. top is the top of the runner's own deque. */
-typedef void cadge_thunk_(cadge_slot_ *task, cadge_slot_ *top);
+/* Runs a task on the arguments in frame and leaves its result there. top is the runner's own. */
+typedef void cadge_thunk_(void *frame, cadge_slot_ *top);
 
 struct __attribute__((aligned(64))) cadge_slot_ {
     /* Written by the owner alone. Non-null exactly from the spawn to the sync. */
@@ -54,7 +54,8 @@ CADGE_INLINE_ void cadge_push_(cadge_slot_ *task, cadge_thunk_ *run)
         cadge_push_slow_(task);
 }
 
-/* Takes the newest task back. Returns true if a thief has run it instead, after waiting for that. */
+/* Takes the newest task back. Returns true if a thief has run it instead, after waiting for that.
+ */
 CADGE_INLINE_ bool cadge_pop_(cadge_slot_ *task, cadge_thunk_ *run)
 {
     __atomic_store_n(&task->run, NULL, __ATOMIC_RELAXED);

@@ -10,15 +10,17 @@
  * CADGE_FITS_(t)     whether copying the bytes of a t copies its value
  * CADGE_READ_(t, at) the t whose bytes are at an address of any alignment */
 #ifdef __cplusplus
+extern "C++" {
 #include <type_traits>
 
-extern "C++" {
-template <typename T> using cadge_type_ = T;
+template <typename T>
+using cadge_type_ = T;
 
 template <typename T>
 constexpr bool cadge_fits_ = std::is_trivially_copyable<T>::value && !std::is_array<T>::value;
 
-template <typename T> CADGE_INLINE_ T cadge_read_(const unsigned char *at)
+template <typename T>
+CADGE_INLINE_ T cadge_read_(const void *at)
 {
     union storage {
         storage() : none()
@@ -33,7 +35,6 @@ template <typename T> CADGE_INLINE_ T cadge_read_(const unsigned char *at)
     __builtin_memcpy(static_cast<void *>(__builtin_addressof(copy.value)), at, sizeof(T));
     return static_cast<T &&>(copy.value);
 }
-
 }
 
 #define CADGE_TYPE_(t) cadge_type_<t>
@@ -57,8 +58,11 @@ template <typename T> CADGE_INLINE_ T cadge_read_(const unsigned char *at)
 /* CADGE_EACH_(m, t1, a1, t2, a2, ..., ~) is m(t1, a1, 0) m(t2, a2, sizeof(t1)) and so on: each
  * argument's type, name and offset in the frame. Arguments are packed with no padding. The final
  * placeholder lets the list be empty in ISO C. */
-#define CADGE_EACH_(m, ...) \
-    CADGE_PICK_(__VA_ARGS__, CADGE_BAD_, CADGE_BAD_, CADGE_BAD_, CADGE_BAD_, CADGE_6_, CADGE_BAD_, CADGE_5_, CADGE_BAD_, CADGE_4_, CADGE_BAD_, CADGE_3_, CADGE_BAD_, CADGE_2_, CADGE_BAD_, CADGE_1_, CADGE_BAD_, CADGE_0_, ~)(m, 0, __VA_ARGS__)
+#define CADGE_EACH_(m, ...)                                                                        \
+    CADGE_PICK_(__VA_ARGS__, CADGE_BAD_, CADGE_BAD_, CADGE_BAD_, CADGE_BAD_, CADGE_6_, CADGE_BAD_, \
+                CADGE_5_, CADGE_BAD_, CADGE_4_, CADGE_BAD_, CADGE_3_, CADGE_BAD_, CADGE_2_,        \
+                CADGE_BAD_, CADGE_1_, CADGE_BAD_, CADGE_0_, ~)                                     \
+    (m, 0, __VA_ARGS__)
 #define CADGE_PICK_(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, chosen, ...) chosen
 #define CADGE_0_(m, at, end)
 #define CADGE_1_(m, at, t, a, ...) m(t, a, at)
@@ -70,12 +74,12 @@ template <typename T> CADGE_INLINE_ T cadge_read_(const unsigned char *at)
 /* The compiler's complaint about this unknown name is the error message. */
 #define CADGE_BAD_(...) cadge_task_takes_a_type_and_a_name_for_each_of_up_to_6_arguments_ _,
 
-/* What CADGE_EACH_ applies. The last two work on the slot called cadge_task_. */
+/* What CADGE_EACH_ applies. The last two work on the frame called cadge_frame_. */
 #define CADGE_PARAMETER_(t, a, at) CADGE_TYPE_(t) a,
 #define CADGE_NAME_(t, a, at) a,
 #define CADGE_SIZE_(t, a, at) sizeof(t) +
 #define CADGE_ALL_FIT_(t, a, at) CADGE_FITS_(t) &&
-#define CADGE_STORE_(t, a, at) CADGE_WRITE_(t, cadge_task_->frame + (at), a);
-#define CADGE_LOAD_(t, a, at) CADGE_READ_(t, cadge_task_->frame + (at)),
+#define CADGE_STORE_(t, a, at) CADGE_WRITE_(t, (unsigned char *)cadge_frame_ + (at), a);
+#define CADGE_LOAD_(t, a, at) CADGE_READ_(t, (unsigned char *)cadge_frame_ + (at)),
 
 #endif

@@ -50,16 +50,19 @@
 /* ---- How they expand. Names that end in an underscore are not for programs. ---- */
 
 /* Runs a task on the calling thread's deque, entering the current pool if it is not yet inside. */
-CADGE_API void cadge_run_(cadge_slot_ *task, cadge_thunk_ *run);
+CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
 
+#define CADGE_UNUSED_ __attribute__((unused))
 #define CADGE_APPLY_(verb, f, ...) f##verb(__VA_ARGS__)
 #define CADGE_PARAMETERS_(...) CADGE_EACH_(CADGE_PARAMETER_, __VA_ARGS__)
 #define CADGE_NAMES_(...) CADGE_EACH_(CADGE_NAME_, __VA_ARGS__)
 
+/* clang-format off */
+
 /* A task's five verbs are one declaration, so that one `static` in front covers them all. That is
  * why spawn and drop, which have nothing to return, return a pointer to the result's type. */
 #define CADGE_DECLARE_(R, f, ...) \
-    __attribute__((unused)) CADGE_BARE_(R) \
+    CADGE_UNUSED_ CADGE_BARE_(R) \
         f##_run_(CADGE_PARAMETERS_(__VA_ARGS__) int), \
         f##_call_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *), \
         f##_sync_(struct cadge_cursor_ *), \
@@ -80,64 +83,66 @@ CADGE_API void cadge_run_(cadge_slot_ *task, cadge_thunk_ *run);
 #define CADGE_VALUE_RETURN_(call) return call
 #define CADGE_VALUE_STORE_(R, call) \
     CADGE_BARE_(R) cadge_result_ = call; \
-    CADGE_WRITE_(R, cadge_task_->frame, cadge_result_)
-#define CADGE_VALUE_LOAD_(R) CADGE_READ_(R, cadge_task_->frame)
+    CADGE_WRITE_(R, cadge_frame_, cadge_result_)
+#define CADGE_VALUE_LOAD_(R) CADGE_READ_(R, cadge_frame_)
 #define CADGE_VOID_FITS_(R) 1
 #define CADGE_VOID_RETURN_(call) call
-#define CADGE_VOID_STORE_(R, call) (void)cadge_task_, call
+#define CADGE_VOID_STORE_(R, call) call
 #define CADGE_VOID_LOAD_(R)
 
-/* One real function around the body, which it gives a cursor. */
+/* Inlining a recursion into itself is worth up to 2x on fine grain. gcc does it unasked. clang
+ * never does, so there a task is three functions that call each other in a circle. */
+#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define CADGE_LEVELS_ 3
+#else
+#define CADGE_LEVELS_ 1
+#endif
+
+/* One of those functions: it gives the body a cursor. */
 #define CADGE_LEVEL_(kind, R, f, n, ...) \
-    static CADGE_LEVEL_##n##_ CADGE_BARE_(R) f##_##n##_(CADGE_PARAMETERS_(__VA_ARGS__) cadge_slot_ *cadge_top_) \
+    static inline CADGE_BARE_(R) f##_##n##_( \
+        CADGE_PARAMETERS_(__VA_ARGS__) cadge_slot_ *cadge_top_) \
     { \
-        __attribute__((cleanup(cadge_cursor_close_))) struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, NULL, #f, n}; \
+        __attribute__((cleanup(cadge_cursor_close_))) \
+        struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, NULL, #f, n}; \
         kind##RETURN_(f(CADGE_NAMES_(__VA_ARGS__) &cadge_here_)); \
     }
 
-#ifndef LV
-#define LV 1
-#endif
-#ifndef AT0
-#define AT0 inline
-#endif
-#ifndef ATN
-#define ATN inline
-#endif
-#define CADGE_LEVEL_0_ AT0
-#define CADGE_LEVEL_1_ ATN
-#define CADGE_LEVEL_2_ ATN
-#define CADGE_LEVEL_3_ ATN
-
 #define CADGE_DEFINE_(kind, R, f, ...) \
     CADGE_DECLARE_(R, f, __VA_ARGS__); \
-    CADGE_ASSERT_(CADGE_EACH_(CADGE_ALL_FIT_, __VA_ARGS__) CADGE_EACH_(CADGE_SIZE_, __VA_ARGS__) 0 <= CADGE_FRAME_BYTES && kind##FITS_(R), \
+    CADGE_ASSERT_( \
+        kind##FITS_(R) && CADGE_EACH_(CADGE_ALL_FIT_, __VA_ARGS__) \
+        CADGE_EACH_(CADGE_SIZE_, __VA_ARGS__) 0 <= CADGE_FRAME_BYTES, \
         "cadge: a task takes and returns at most 48 bytes of plain values: pass a pointer"); \
     CADGE_INLINE_ CADGE_BARE_(R) f(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *); \
     CADGE_LEVEL_(kind, R, f, 0, __VA_ARGS__) \
     CADGE_LEVEL_(kind, R, f, 1, __VA_ARGS__) \
     CADGE_LEVEL_(kind, R, f, 2, __VA_ARGS__) \
-    CADGE_LEVEL_(kind, R, f, 3, __VA_ARGS__) \
-    static void f##_thunk_(cadge_slot_ *cadge_task_, cadge_slot_ *cadge_top_) \
+    static void f##_thunk_(CADGE_UNUSED_ void *cadge_frame_, cadge_slot_ *cadge_top_) \
     { \
         kind##STORE_(R, f##_0_(CADGE_EACH_(CADGE_LOAD_, __VA_ARGS__) cadge_top_)); \
     } \
-    CADGE_VERB_ CADGE_BARE_(R) f##_run_(CADGE_PARAMETERS_(__VA_ARGS__) __attribute__((unused)) int cadge_none_) \
+    CADGE_VERB_ CADGE_BARE_(R) f##_run_( \
+        CADGE_PARAMETERS_(__VA_ARGS__) CADGE_UNUSED_ int cadge_none_) \
     { \
-        cadge_slot_ cadge_task_[1]; \
+        unsigned char cadge_frame_[CADGE_FRAME_BYTES]; \
         CADGE_EACH_(CADGE_STORE_, __VA_ARGS__) \
-        cadge_run_(cadge_task_, f##_thunk_); \
+        cadge_run_(cadge_frame_, f##_thunk_); \
         return kind##LOAD_(R); \
     } \
-    CADGE_VERB_ CADGE_BARE_(R) f##_call_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *cadge_here_) \
+    CADGE_VERB_ CADGE_BARE_(R) f##_call_( \
+        CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *cadge_here_) \
     { \
         cadge_slot_ *cadge_top_ = cadge_cursor_top_(cadge_here_); \
-        int cadge_level_ = cadge_here_->level+1 < LV ? cadge_here_->level+1 : 0; \
-        kind##RETURN_((cadge_level_ == 1 ? f##_1_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) : cadge_level_ == 2 ? f##_2_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) : cadge_level_ == 3 ? f##_3_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) : f##_0_(CADGE_NAMES_(__VA_ARGS__) cadge_top_))); \
+        int cadge_level_ = (cadge_here_->level + 1) % CADGE_LEVELS_; \
+        kind##RETURN_(cadge_level_ == 0   ? f##_0_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) \
+                      : cadge_level_ == 1 ? f##_1_(CADGE_NAMES_(__VA_ARGS__) cadge_top_) \
+                                          : f##_2_(CADGE_NAMES_(__VA_ARGS__) cadge_top_)); \
     } \
-    CADGE_VERB_ CADGE_BARE_(R) *f##_spawn_(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *cadge_here_) \
+    CADGE_VERB_ CADGE_BARE_(R) *f##_spawn_( \
+        CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *cadge_here_) \
     { \
-        __attribute__((unused)) cadge_slot_ *cadge_task_ = cadge_cursor_top_(cadge_here_); \
+        CADGE_UNUSED_ void *cadge_frame_ = cadge_cursor_top_(cadge_here_)->frame; \
         CADGE_EACH_(CADGE_STORE_, __VA_ARGS__) \
         cadge_cursor_push_(cadge_here_, f##_thunk_); \
         return NULL; \
@@ -145,7 +150,7 @@ CADGE_API void cadge_run_(cadge_slot_ *task, cadge_thunk_ *run);
     CADGE_VERB_ CADGE_BARE_(R) f##_sync_(struct cadge_cursor_ *cadge_here_) \
     { \
         bool cadge_stolen_ = cadge_cursor_pop_(cadge_here_, f##_thunk_, #f); \
-        __attribute__((unused)) cadge_slot_ *cadge_task_ = cadge_cursor_top_(cadge_here_); \
+        CADGE_UNUSED_ void *cadge_frame_ = cadge_cursor_top_(cadge_here_)->frame; \
         if (cadge_stolen_) \
             return kind##LOAD_(R); \
         kind##RETURN_(f##_call_(CADGE_EACH_(CADGE_LOAD_, __VA_ARGS__) cadge_here_)); \
@@ -155,6 +160,9 @@ CADGE_API void cadge_run_(cadge_slot_ *task, cadge_thunk_ *run);
         (void)cadge_cursor_pop_(cadge_here_, f##_thunk_, #f); \
         return NULL; \
     } \
-    CADGE_INLINE_ CADGE_BARE_(R) f(CADGE_PARAMETERS_(__VA_ARGS__) __attribute__((unused)) struct cadge_cursor_ *cadge_inside_a_task_)
+    CADGE_INLINE_ CADGE_BARE_(R) f( \
+        CADGE_PARAMETERS_(__VA_ARGS__) CADGE_UNUSED_ struct cadge_cursor_ *cadge_inside_a_task_)
+
+/* clang-format on */
 
 #endif
