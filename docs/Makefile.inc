@@ -1,0 +1,28 @@
+dist_man7_MANS = docs/man/cadge.7
+dist_man3_MANS = \
+	docs/man/CADGE_API.3 \
+	docs/man/CADGE_SPAWN.3 \
+	docs/man/CADGE_TASK.3 \
+	docs/man/cadge_for.3 \
+	docs/man/cadge_join.3 \
+	docs/man/cadge_poll.3 \
+	docs/man/cadge_pool_create.3 \
+	docs/man/cadge_pool_options.3 \
+	docs/man/cadge_pool_resize.3 \
+	docs/man/cadge_pool_run.3 \
+	docs/man/cadge_stats_read.3 \
+	docs/man/cadge_worker_id.3
+
+# The manual's other pages need no list.
+EXTRA_DIST += docs
+
+# Each further name in a page's NAME section is installed as a link to that page.
+list_man_links = cd $(srcdir) && $(SHELL) scripts/list-man-links $(dist_man3_MANS)
+
+install-data-hook:
+	$(list_man_links) | while read -r page link; do \
+	    ln -sf "$$page" "$(DESTDIR)$(man3dir)/$$link" || exit; \
+	done
+
+uninstall-hook:
+	$(list_man_links) | while read -r page link; do rm -f "$(DESTDIR)$(man3dir)/$$link"; done
