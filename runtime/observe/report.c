@@ -1,0 +1,206 @@
+#include "observe/report.h"
+
+#include "observe/counters.h"
+#include "observe/text.h"
+#include "os/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct report {
+    const cadge_pool_options *settings;
+    const cadge_stats *per_worker;
+    int workers;
+    cadge_stats total;
+};
+
+static const struct column {
+    const char *name;
+    size_t offset;
+} columns[] = {
+#define COLUMN(name) {#name, offsetof(cadge_stats, name)},
+    EACH_COUNTER(COLUMN)
+#undef COLUMN
+};
+
+enum { COLUMNS = sizeof columns / sizeof columns[0] };
+
+static uint64_t cell(const cadge_stats *row, int column)
+{
+    uint64_t value = 0;
+    memcpy(&value, (const char *)row + columns[column].offset, sizeof value);
+    return value;
+}
+
+static void add_row(cadge_stats *total, const cadge_stats *row)
+{
+#define ADD(field) total->field += row->field;
+    for (int bucket = 0; bucket < CADGE_LATENCY_BUCKETS; bucket++)
+        ADD(latency[bucket])
+    EACH_COUNTER(ADD)
+#undef ADD
+}
+
+static const char *delivery_name(cadge_delivery delivery)
+{
+    if (delivery == CADGE_DELIVERY_POLL)
+        return "poll";
+    return delivery == CADGE_DELIVERY_SIGNAL ? "signal" : "rescue";
+}
+
+static const char *binding_name(cadge_binding binding)
+{
+    return binding == CADGE_BIND_CPU ? "cpu" : "none";
+}
+
+static void print_json(struct text *text, const struct report *report)
+{
+    const cadge_pool_options *settings = report->settings;
+    cadge_text_print(text, "{\"name\":");
+    cadge_text_quote(text, settings->name);
+    cadge_text_print(text, ",\"pid\":%d,\"workers\":%d,\"worker_limit\":%d", getpid(),
+                     settings->workers, settings->worker_limit);
+    cadge_text_print(text, ",\"delivery\":\"%s\",\"binding\":\"%s\",\"stack_size\":%zu",
+                     delivery_name(settings->delivery), binding_name(settings->binding),
+                     settings->stack_size);
+    cadge_text_print(text, ",\"poll_interval_ns\":%" PRIu64 ",\"rescue_after_ns\":%" PRIu64,
+                     settings->poll_interval_ns, settings->rescue_after_ns);
+    for (int column = 0; column < COLUMNS; column++)
+        cadge_text_print(text, ",\"%s\":%" PRIu64, columns[column].name,
+                         cell(&report->total, column));
+    cadge_text_print(text, ",\"latency\":[");
+    for (int bucket = 0; bucket < CADGE_LATENCY_BUCKETS; bucket++)
+        cadge_text_print(text, "%s%" PRIu64, bucket ? "," : "", report->total.latency[bucket]);
+    cadge_text_print(text, "]}\n");
+}
+
+/* In the largest unit that it fills, to the nearest tenth. Integers keep the locale out of it. */
+static void print_time(struct text *text, const char *before, uint64_t ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    uint64_t scale = 1;
+    for (; unit + 1 < sizeof units / sizeof units[0] && ns / scale >= 1000; unit++)
+        scale *= 1000;
+    uint64_t tenths = (ns * 10 + scale / 2) / scale;
+    cadge_text_print(text, "%s%" PRIu64, before, tenths / 10);
+    if (tenths % 10)
+        cadge_text_print(text, ".%" PRIu64, tenths % 10);
+    cadge_text_print(text, " %s", units[unit]);
+}
+
+static void print_latency(struct text *text, const uint64_t *latency)
+{
+    static const unsigned percents[] = {50, 90, 99, 100};
+    uint64_t answers = 0;
+    for (int bucket = 0; bucket < CADGE_LATENCY_BUCKETS; bucket++)
+        answers += latency[bucket];
+    cadge_text_print(text, "request to answer: %" PRIu64 " timed", answers);
+
+    unsigned bucket = 0;
+    uint64_t slower = answers - latency[0];
+    for (size_t i = 0; answers > 0 && i < sizeof percents / sizeof percents[0]; i++) {
+        while (slower * 100 > answers * (100 - percents[i]))
+            slower -= latency[++bucket];
+        cadge_text_print(text, ", %u%%", percents[i]);
+        if (bucket + 1 < CADGE_LATENCY_BUCKETS)
+            print_time(text, " under ", UINT64_C(2) << bucket);
+        else
+            print_time(text, " reaching beyond ", UINT64_C(1) << bucket);
+    }
+    cadge_text_print(text, "\n");
+}
+
+/* No cell is wider than its column's total. */
+static int column_width(const struct report *report, int column)
+{
+    int digits = snprintf(NULL, 0, "%" PRIu64, cell(&report->total, column));
+    int letters = (int)strlen(columns[column].name);
+    return digits > letters ? digits : letters;
+}
+
+static void print_cells(struct text *text, const struct report *report, const cadge_stats *row)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        cadge_text_print(text, " %*" PRIu64, column_width(report, column), cell(row, column));
+    cadge_text_print(text, "\n");
+}
+
+static bool did_anything(const cadge_stats *row)
+{
+    static const cadge_stats nothing;
+    return memcmp(row, &nothing, sizeof nothing) != 0;
+}
+
+static void print_table(struct text *text, const struct report *report)
+{
+    const cadge_pool_options *settings = report->settings;
+    cadge_text_print(text, "pool ");
+    cadge_text_quote(text, settings->name);
+    cadge_text_print(text, ": workers %d, delivery %s, binding %s", settings->workers,
+                     delivery_name(settings->delivery), binding_name(settings->binding));
+    print_time(text, ", poll interval ", settings->poll_interval_ns);
+    print_time(text, ", rescue after ", settings->rescue_after_ns);
+
+    cadge_text_print(text, "\nworker");
+    for (int column = 0; column < COLUMNS; column++)
+        cadge_text_print(text, " %*s", column_width(report, column), columns[column].name);
+    cadge_text_print(text, "\n");
+    for (int id = 0; id < report->workers; id++) {
+        if (did_anything(&report->per_worker[id])) {
+            cadge_text_print(text, "%6d", id);
+            print_cells(text, report, &report->per_worker[id]);
+        }
+    }
+    cadge_text_print(text, "%6s", "total");
+    print_cells(text, report, &report->total);
+    print_latency(text, report->total.latency);
+}
+
+static int write_to(int file, const struct report *report)
+{
+    struct text text;
+    cadge_text_begin(&text, file);
+    if (report->settings->stats == CADGE_REPORT_JSON)
+        print_json(&text, report);
+    else
+        print_table(&text, report);
+    return cadge_text_end(&text);
+}
+
+static int append_to(const char *path, const struct report *report)
+{
+    /* O_NONBLOCK makes a named pipe with no reader an error, where it would hang the exit. */
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    if (file < 0)
+        return errno;
+    int error = write_to(file, report);
+    /* A network file system may hold an error back until the close. */
+    if (close(file) != 0 && !error)
+        error = errno;
+    return error;
+}
+
+void cadge_report_write(const cadge_pool_options *settings, const cadge_stats *per_worker,
+                        int workers)
+{
+    if (settings->stats == CADGE_REPORT_NONE)
+        return;
+    struct report report = {.settings = settings, .per_worker = per_worker, .workers = workers};
+    for (int id = 0; id < workers; id++)
+        add_row(&report.total, &per_worker[id]);
+
+    if (settings->stats_file) {
+        int error = append_to(settings->stats_file, &report);
+        if (!error)
+            return;
+        cadge_warn("cannot write to \"%.300s\" (CADGE_STATS_FILE or stats_file): %s; using stderr",
+                   settings->stats_file, strerrordesc_np(error));
+    }
+    write_to(STDERR_FILENO, &report);
+}

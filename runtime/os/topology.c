@@ -1,0 +1,142 @@
+#include "os/topology.h"
+
+#include <hwloc.h>
+#include <stdlib.h>
+
+static bool restrict_to_mask(hwloc_topology_t tree, const struct cpu_mask *mask)
+{
+    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    bool ok = allowed != NULL;
+    for (int cpu = 0; ok && cpu < CPU_MASK_BITS; cpu++) {
+        if (cpu_mask_has(mask, cpu))
+            ok = hwloc_bitmap_set(allowed, (unsigned)cpu) == 0;
+    }
+    ok = ok && hwloc_topology_restrict(tree, allowed, 0) == 0;
+    hwloc_bitmap_free(allowed);
+    return ok;
+}
+
+/* hwloc looks for no I/O devices unless it is asked to. */
+static bool discover(hwloc_topology_t tree, const struct cpu_mask *mask)
+{
+    /* Without this flag, hwloc visits each CPU by rebinding the calling thread. */
+    if (hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) != 0 ||
+        hwloc_topology_load(tree) != 0)
+        return false;
+    /* hwloc ignores a description that it cannot parse, and then this is the real machine. */
+    bool synthetic = secure_getenv("HWLOC_SYNTHETIC") && !hwloc_topology_is_thissystem(tree);
+    return synthetic || cpu_mask_count(mask) == 0 || restrict_to_mask(tree, mask);
+}
+
+static hwloc_obj_t next_cpu(hwloc_topology_t tree, hwloc_obj_t cpu)
+{
+    return hwloc_get_next_obj_by_type(tree, HWLOC_OBJ_PU, cpu);
+}
+
+/* Leaves the leftmost CPU under each object in the object's userdata. */
+static void mark_first_cpus(hwloc_topology_t tree)
+{
+    for (hwloc_obj_t cpu = NULL; (cpu = next_cpu(tree, cpu));) {
+        for (hwloc_obj_t group = cpu; group && !group->userdata; group = group->parent)
+            group->userdata = cpu;
+    }
+}
+
+static struct rank_range ranks_under(const struct hwloc_obj *group)
+{
+    const struct hwloc_obj *first = group->userdata;
+    return (struct rank_range){(int)first->logical_index, hwloc_bitmap_weight(group->cpuset)};
+}
+
+/* The nearest ancestor that has more CPUs, or NULL if this group has them all. */
+static hwloc_obj_t larger_group(hwloc_obj_t group)
+{
+    hwloc_obj_t above = group->parent;
+    while (above && hwloc_bitmap_isequal(above->cpuset, group->cpuset))
+        above = above->parent;
+    return above;
+}
+
+static int count_levels(hwloc_topology_t tree)
+{
+    int most = 1;
+    for (hwloc_obj_t cpu = NULL; (cpu = next_cpu(tree, cpu));) {
+        int levels = 0;
+        for (hwloc_obj_t group = cpu; (group = larger_group(group));)
+            levels++;
+        most = levels > most ? levels : most;
+    }
+    return most;
+}
+
+static void fill_ranks(struct topology *topology, hwloc_topology_t tree)
+{
+    for (int os_cpu = 0; os_cpu < topology->os_cpu_limit; os_cpu++)
+        topology->ranks[os_cpu] = -1;
+    struct rank_range *cell = topology->neighbours;
+    for (hwloc_obj_t cpu = NULL; (cpu = next_cpu(tree, cpu));) {
+        topology->ranks[cpu->os_index] = (int)cpu->logical_index;
+        hwloc_obj_t group = cpu;
+        for (int level = 0; level < topology->levels; level++) {
+            hwloc_obj_t larger = larger_group(group);
+            group = larger ? larger : group;
+            *cell++ = ranks_under(group);
+        }
+    }
+}
+
+/* 0 for the first thread of a core, 1 for the second, and so on. */
+static int place_in_core(hwloc_topology_t tree, hwloc_obj_t cpu)
+{
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(tree, HWLOC_OBJ_CORE, cpu);
+    return core ? (int)cpu->logical_index - ranks_under(core).first : 0;
+}
+
+static void fill_binding_order(struct topology *topology, hwloc_topology_t tree)
+{
+    for (int place = 0, filled = 0; filled < topology->cpus; place++) {
+        for (hwloc_obj_t cpu = NULL; (cpu = next_cpu(tree, cpu));) {
+            if (place_in_core(tree, cpu) == place)
+                topology->binding_order[filled++] = (int)cpu->os_index;
+        }
+    }
+}
+
+/* Copies the tree into one block, so that a thief follows no pointers of hwloc's. */
+static struct topology *flatten(hwloc_topology_t tree)
+{
+    int cpus = hwloc_get_nbobjs_by_type(tree, HWLOC_OBJ_PU);
+    int os_cpu_limit = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(tree)) + 1;
+    if (cpus < 1 || os_cpu_limit < cpus)
+        return NULL;
+    int levels = count_levels(tree);
+    size_t cells = (size_t)cpus * (size_t)levels;
+    struct topology *topology = malloc(sizeof *topology + cells * sizeof(struct rank_range) +
+                                       ((size_t)os_cpu_limit + (size_t)cpus) * sizeof(int));
+    if (!topology)
+        return NULL;
+    topology->cpus = cpus;
+    topology->levels = levels;
+    topology->os_cpu_limit = os_cpu_limit;
+    topology->ranks = (int *)(topology->neighbours + cells);
+    topology->binding_order = topology->ranks + os_cpu_limit;
+    mark_first_cpus(tree);
+    fill_ranks(topology, tree);
+    fill_binding_order(topology, tree);
+    return topology;
+}
+
+struct topology *cadge_topology_load(const struct cpu_mask *mask)
+{
+    hwloc_topology_t tree = NULL;
+    if (hwloc_topology_init(&tree) != 0)
+        return NULL;
+    struct topology *topology = discover(tree, mask) ? flatten(tree) : NULL;
+    hwloc_topology_destroy(tree);
+    return topology;
+}
+
+void cadge_topology_free(struct topology *topology)
+{
+    free(topology);
+}

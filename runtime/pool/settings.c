@@ -1,0 +1,112 @@
+#include "pool/settings.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+
+/* Longer than any use, and short enough that no sum of times overflows. */
+#define LONGEST_TIME_NS (UINT64_C(3600) * 1000000000)
+
+#define MIB (UINT64_C(1) << 20U)
+
+/* Room for the scheduler's own frames and a signal's. */
+#define SMALLEST_STACK (MIB / 16)
+
+/* A worker that helps at joins stacks the scheduler's frames between the user's, and must still go
+ * as deep as the main thread would alone. Pages that it never touches cost only address space. */
+#define STACK_FACTOR 4
+#define SMALLEST_DEFAULT_STACK (32 * MIB)
+
+/* A limit above the first is a way to say "unlimited", and counts as the second. The stacks of
+ * the largest pool then still fit in the address space. */
+#define LARGEST_STACK_LIMIT (sizeof(size_t) > 4 ? 4096 * MIB : 64 * MIB)
+#define UNLIMITED_STACK_LIMIT (LARGEST_STACK_LIMIT / 16)
+
+/* Lets a pool on a small machine grow, while arrays indexed by worker id stay small. */
+enum { SMALLEST_DEFAULT_WORKER_LIMIT = 64 };
+
+/* No version of the options will outgrow a page. A larger size is a mistake, and is not read. */
+enum { LARGEST_OPTIONS_BYTES = 4096 };
+
+bool cadge_settings_time_is_valid(uint64_t ns)
+{
+    return ns >= 1 && ns <= LONGEST_TIME_NS;
+}
+
+bool cadge_settings_stack_is_valid(uint64_t bytes)
+{
+    return bytes >= SMALLEST_STACK && bytes <= PTRDIFF_MAX;
+}
+
+/* A program built against a later header works as long as it leaves the later fields alone. */
+static bool size_is_valid(const cadge_pool_options *given, size_t size)
+{
+    if (size < sizeof *given || size > LARGEST_OPTIONS_BYTES)
+        return false;
+    for (size_t i = sizeof *given; i < size; i++) {
+        if (((const unsigned char *)given)[i] != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool fields_are_valid(const cadge_pool_options *given)
+{
+    int most_workers = given->worker_limit ? given->worker_limit : CADGE_MAX_WORKERS;
+    return given->workers >= 0 && given->workers <= most_workers &&
+           most_workers <= CADGE_MAX_WORKERS &&
+           (unsigned)given->delivery <= CADGE_DELIVERY_RESCUE &&
+           (unsigned)given->binding <= CADGE_BIND_CPU &&
+           (unsigned)given->stats <= CADGE_REPORT_JSON &&
+           (!given->poll_interval_ns || cadge_settings_time_is_valid(given->poll_interval_ns)) &&
+           (!given->rescue_after_ns || cadge_settings_time_is_valid(given->rescue_after_ns)) &&
+           (!given->stack_size || cadge_settings_stack_is_valid(given->stack_size)) &&
+           given->reserved == 0;
+}
+
+static int clamp(int value, int least, int most)
+{
+    value = value > least ? value : least;
+    return value < most ? value : most;
+}
+
+static void fill_worker_counts(cadge_pool_options *options, const struct cpu_mask *mask)
+{
+    if (!options->worker_limit) {
+        int least = clamp(options->workers, SMALLEST_DEFAULT_WORKER_LIMIT, CADGE_MAX_WORKERS);
+        options->worker_limit = clamp(cpu_mask_count(mask), least, CADGE_MAX_WORKERS);
+    }
+    if (!options->workers)
+        options->workers = clamp(cadge_cpus_usable(mask), 1, options->worker_limit);
+}
+
+static size_t default_stack_size(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    uint64_t bytes = STACK_FACTOR * (limit.rlim_cur > LARGEST_STACK_LIMIT ? UNLIMITED_STACK_LIMIT
+                                                                          : limit.rlim_cur);
+    return (size_t)(bytes > SMALLEST_DEFAULT_STACK ? bytes : SMALLEST_DEFAULT_STACK);
+}
+
+int cadge_settings_resolve(cadge_pool_options *resolved, const cadge_pool_options *given,
+                           size_t size, const struct cpu_mask *mask)
+{
+    if (given && !(size_is_valid(given, size) && fields_are_valid(given)))
+        return EINVAL;
+    *resolved = given ? *given : (cadge_pool_options){0};
+
+    fill_worker_counts(resolved, mask);
+    if (resolved->delivery == CADGE_DELIVERY_DEFAULT)
+        resolved->delivery = CADGE_DELIVERY_RESCUE;
+    if (!resolved->poll_interval_ns)
+        resolved->poll_interval_ns = DEFAULT_POLL_INTERVAL_NS;
+    if (!resolved->rescue_after_ns)
+        resolved->rescue_after_ns = DEFAULT_RESCUE_AFTER_NS;
+    if (!resolved->stack_size)
+        resolved->stack_size = default_stack_size();
+    if (!resolved->name || !*resolved->name)
+        resolved->name = "cadge";
+    if (resolved->stats_file && !*resolved->stats_file)
+        resolved->stats_file = NULL;
+    return 0;
+}
