@@ -4,6 +4,20 @@ runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -fno-plt \
 	$(URCU_CFLAGS) $(HWLOC_CFLAGS)
 runtime_libs = $(URCU_LIBS) $(HWLOC_LIBS) -lm
 
+runtime_sources += \
+	runtime/os/cgroup.c runtime/os/cgroup.h \
+	runtime/os/cpus.c runtime/os/cpus.h \
+	runtime/os/message.c runtime/os/message.h \
+	runtime/os/output.c runtime/os/output.h \
+	runtime/os/topology.c runtime/os/topology.h \
+	runtime/os/utf8.h \
+	runtime/observe/counters.c runtime/observe/counters.h \
+	runtime/observe/report.c runtime/observe/report.h \
+	runtime/observe/text.c runtime/observe/text.h \
+	runtime/pool/environment.c \
+	runtime/pool/parse.c runtime/pool/parse.h \
+	runtime/pool/settings.c runtime/pool/settings.h
+
 lib_LTLIBRARIES += libcadge.la
 libcadge_la_SOURCES = $(runtime_sources)
 libcadge_la_CFLAGS = $(runtime_cflags)
