@@ -1,5 +1,5 @@
-/* A host that knows nothing of cadge: runs a plug-in, closes it, and checks that it is still
- * mapped, as its workers need. */
+/* A host that knows nothing of cadge: runs a plug-in's main, closes it, and checks that it is
+ * still mapped, as its workers need. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ int main(int argc, char **argv)
     void *plugin = dlopen(argv[1], RTLD_NOW);
     if (!plugin)
         return fail(dlerror());
-    int (*plugin_main)(int argc, char **argv) = dlsym(plugin, "plugin_main");
+    int (*plugin_main)(int argc, char **argv) = dlsym(plugin, "main");
     if (!plugin_main)
         return fail(dlerror());
 

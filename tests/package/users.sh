@@ -72,7 +72,7 @@ CMake_accepts_this_version_and_no_later_one() {
 }
 
 plug-in_that_embeds_the_archive_runs_and_stays_loaded() {
-    cc -std=c11 -O2 -shared -fPIC -o plugin.so example/example.c -Dmain=plugin_main \
+    cc -std=c11 -O2 -shared -fPIC -o plugin.so example/example.c \
         $(pkg_config_flags static) -Wl,--no-undefined
     dynamic_section plugin.so | awk '/libcadge|TEXTREL/ { print; found = 1 } END { exit found }'
     cc -std=c11 -o loader "$here/loader.c" -ldl
