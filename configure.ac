@@ -41,6 +41,7 @@ CADGE_OPTIONAL([TBB], [tbb], [comparing with oneTBB], [test "$have_CXX" = yes])
 AC_OPENMP
 AS_IF([test -n "$OPENMP_CFLAGS"], [have_OPENMP=yes], [have_OPENMP=no])
 AM_CONDITIONAL([HAVE_OPENMP], [test "$have_OPENMP" = yes])
+CADGE_BENCH
 
 AC_CONFIG_FILES([Makefile
                  cadge.pc:packaging/cadge.pc.in

@@ -1,0 +1,78 @@
+# cadge-bench, and a runner program for each scheduler. All take the same CFLAGS or CXXFLAGS.
+
+# Compiled once and linked into every runner, so that all run the same leaves and loop bodies.
+bench_libcommon_a_SOURCES = \
+	bench/peers/peer.h \
+	bench/runner/basics.c bench/runner/basics.h bench/runner/main.c \
+	bench/workloads/entry.c bench/workloads/leaf.c bench/workloads/leaf.h \
+	bench/workloads/loops.c bench/workloads/uts_tree.c bench/workloads/uts_tree.h \
+	bench/workloads/workload.h
+bench_libcommon_a_CPPFLAGS = $(AM_CPPFLAGS) $(NETTLE_CFLAGS)
+runner_libs = bench/libcommon.a $(NETTLE_LIBS) -lm
+
+# Compiled for each scheduler. bench/peers/tbb.cpp lists them too.
+task_sources = \
+	bench/workloads/fib.c bench/workloads/fork.h bench/workloads/leaves.c \
+	bench/workloads/queens.c bench/workloads/tree.c bench/workloads/uts.c
+
+bench_cadge_bench_SOURCES = \
+	bench/driver/compare.c \
+	bench/driver/options.c bench/driver/options.h \
+	bench/driver/process.c bench/driver/process.h \
+	bench/driver/report.c bench/driver/report.h \
+	bench/driver/row.c bench/driver/row.h \
+	bench/driver/scheduler.c bench/driver/scheduler.h \
+	bench/runner/basics.c runtime/pool/parse.c
+bench_cadge_bench_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+bench_cadge_bench_LDADD = $(JANSSON_LIBS) -lm
+
+bench_run_cadge_SOURCES = bench/peers/cadge.c bench/peers/cadge.h $(task_sources)
+bench_run_cadge_LDADD = $(runner_libs) libcadge.la
+
+# In the build tree run-cadge is libtool's shell script, whose start would be timed as cadge's.
+bench_run_cadge_uninstalled_SOURCES = $(bench_run_cadge_SOURCES)
+bench_run_cadge_uninstalled_LDADD = $(bench_run_cadge_LDADD)
+bench_run_cadge_uninstalled_LDFLAGS = -no-install
+
+bench_run_serial_SOURCES = bench/peers/serial.c bench/peers/serial.h $(task_sources)
+bench_run_serial_CPPFLAGS = $(AM_CPPFLAGS) -DPEER='"../peers/serial.h"'
+bench_run_serial_LDADD = $(runner_libs)
+
+bench_run_lace_SOURCES = bench/peers/lace.c bench/peers/lace.h $(task_sources)
+bench_run_lace_CPPFLAGS = $(AM_CPPFLAGS) $(LACE_CFLAGS) -DPEER='"../peers/lace.h"'
+bench_run_lace_LDADD = $(runner_libs) $(LACE_LIBS)
+
+bench_run_tbb_SOURCES = bench/peers/tbb.cpp bench/peers/tbb.h
+bench_run_tbb_CPPFLAGS = $(AM_CPPFLAGS) $(TBB_CFLAGS)
+bench_run_tbb_LDADD = $(runner_libs) $(TBB_LIBS)
+
+bench_run_openmp_SOURCES = bench/peers/openmp.c bench/peers/openmp.h $(task_sources)
+bench_run_openmp_CPPFLAGS = $(AM_CPPFLAGS) $(OPENMP_CFLAGS) -DPEER='"../peers/openmp.h"'
+bench_run_openmp_LDFLAGS = $(OPENMP_CFLAGS)
+bench_run_openmp_LDADD = $(runner_libs)
+
+# The same objects on LLVM's runtime, which also has the entry points that gcc calls.
+bench_run_libomp_SOURCES =
+bench_run_libomp_LDADD = $(bench_run_openmp_OBJECTS) $(runner_libs) $(LIBOMP_LIBS)
+bench_run_libomp_DEPENDENCIES = $(bench_run_openmp_OBJECTS) bench/libcommon.a
+
+if HAVE_BENCH
+noinst_LIBRARIES = bench/libcommon.a
+bin_PROGRAMS += bench/cadge-bench
+noinst_PROGRAMS += bench/run-cadge-uninstalled
+pkglibexec_PROGRAMS += bench/run-cadge bench/run-serial
+if HAVE_LACE
+pkglibexec_PROGRAMS += bench/run-lace
+endif
+if HAVE_TBB
+pkglibexec_PROGRAMS += bench/run-tbb
+endif
+if HAVE_OPENMP
+pkglibexec_PROGRAMS += bench/run-openmp
+endif
+if HAVE_LIBOMP
+pkglibexec_PROGRAMS += bench/run-libomp
+endif
+endif
+
+include tests/bench/Makefile.inc

@@ -1,0 +1,50 @@
+#include "../runner/basics.h"
+#include "peer.h"
+
+#include <cadge.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cadge_pool_options new_pool_options;
+
+/* Most programs use the default pool, so that is the one measured. */
+static void start(int workers, size_t pending, void (*run)(void))
+{
+    (void)pending;
+    char text[sizeof "-2147483648"];
+    (void)snprintf(text, sizeof text, "%d", workers);
+    if (setenv("CADGE_WORKERS", text, 1) != 0)
+        die("out of memory");
+    new_pool_options.workers = workers;
+    run();
+}
+
+static void in_new_pool(peer_fn *fn, void *arg)
+{
+    cadge_pool *pool;
+    int error = cadge_pool_create(&pool, &new_pool_options, sizeof new_pool_options);
+    if (error)
+        die("cannot create a pool: %s", strerror(error));
+    cadge_pool_run(pool, fn, arg);
+    cadge_pool_destroy(pool);
+}
+
+static struct steal_counts count_steals(void)
+{
+    cadge_stats stats;
+    if (cadge_stats_read(cadge_pool_default(), CADGE_ALL_WORKERS, &stats, sizeof stats) != 0)
+        die("cannot read the counters");
+    return (struct steal_counts){stats.requests, stats.answered, stats.rescued};
+}
+
+const struct peer peer_variants[] = {
+    {.variant = "default",
+     .start = start,
+     .join = cadge_join,
+     .for_chunks = cadge_for,
+     .for_each = cadge_for_each,
+     .in_new_pool = in_new_pool,
+     .count_steals = count_steals},
+    {0},
+};

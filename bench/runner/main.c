@@ -1,0 +1,205 @@
+/* The main program of every runner. The driver calls it in three ways, and reads JSON back:
+ *
+ *   VARIANT list                              the workloads that this variant can run
+ *   VARIANT calibrate                         the leaves' rounds in a millisecond
+ *   VARIANT WORKLOAD small|large WORKERS RATE one measurement, with RATE from calibrate
+ */
+#include "../peers/peer.h"
+#include "../workloads/leaf.h"
+#include "../workloads/workload.h"
+#include "basics.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* Outlasts starting threads, and cadge's registration for barriers, which takes up to 17 ms. */
+#define WARM_UP_NS (25 * MILLISECOND)
+/* Spans several of the kernel's time slices, yet lets a whole comparison run in minutes. */
+#define WINDOW_NS (30 * MILLISECOND)
+
+static const struct workload *const tables[] = {
+    fib_workloads,  tree_workloads, queens_workloads, uts_workloads,
+    leaf_workloads, loop_workloads, entry_workloads,
+};
+
+const struct peer *peer;
+
+static const struct workload *workload;
+static struct plan plan;
+static int workers;
+static uint64_t passes_run;
+static uint64_t wrong_passes;
+
+static bool can_run(const struct workload *candidate)
+{
+    switch (candidate->needs) {
+    case FEATURE_LOOPS:
+        return peer->for_chunks;
+    case FEATURE_POOLS:
+        return peer->in_new_pool;
+    default:
+        return peer->join;
+    }
+}
+
+static void list_workloads(void)
+{
+    static const char *const figures[] = {"time", "cpu", "startup"};
+    const char *separator = "";
+    printf("[");
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct workload *each = tables[i]; each->name; each++) {
+            if (!can_run(each))
+                continue;
+            printf("%s{\"name\": \"%s\", \"about\": \"%s\", \"unit\": \"%s\", \"figure\": \"%s\"}",
+                   separator, each->name, each->about, each->unit, figures[each->figure]);
+            separator = ",\n";
+        }
+    printf("]\n");
+}
+
+static const struct workload *find_workload(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct workload *each = tables[i]; each->name; each++)
+            if (strcmp(each->name, name) == 0 && can_run(each))
+                return each;
+    die("cannot run a workload called '%s'", name);
+}
+
+static void run_passes(uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++)
+        if (workload->pass(&plan) != plan.answer)
+            wrong_passes++;
+    passes_run += count;
+}
+
+/* Runs passes for at least so long, and returns how many. Batches grow, to keep the clock out of
+ * short passes, but slowly, so that the last does not overshoot by much. */
+static uint64_t run_for(uint64_t nanoseconds)
+{
+    uint64_t end = now_ns() + nanoseconds;
+    uint64_t before = passes_run;
+    do
+        run_passes(1 + (passes_run - before) / 8);
+    while (now_ns() < end);
+    return passes_run - before;
+}
+
+/* No schedule of a pass beats this. Zero if the workload's leaves have no known length. */
+static double ideal_ns(void)
+{
+    cpu_set_t cpus;
+    int parallelism = workers;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) < workers)
+        parallelism = CPU_COUNT(&cpus);
+    double shared = (double)plan.work_ns / parallelism;
+    return shared > (double)plan.span_ns ? shared : (double)plan.span_ns;
+}
+
+/* Prints fields of the report. */
+static void time_passes(void)
+{
+    if (workload->warm_up)
+        workload->warm_up(&plan);
+    else
+        run_for(WARM_UP_NS);
+
+    struct steal_counts before = {0};
+    if (peer->count_steals)
+        before = peer->count_steals();
+    uint64_t cpu_start = cpu_ns();
+    uint64_t start = now_ns();
+    double passes = (double)run_for(workload->warm_up ? 0 : WINDOW_NS);
+    double elapsed = (double)(now_ns() - start);
+    double cpu = (double)(cpu_ns() - cpu_start);
+    if (peer->count_steals) {
+        struct steal_counts after = peer->count_steals();
+        printf("\"requests\": %" PRIu64 ", \"answered\": %" PRIu64 ", \"rescued\": %" PRIu64 ", ",
+               after.requests - before.requests, after.answered - before.answered,
+               after.rescued - before.rescued);
+    }
+
+    double units = plan.units ? (double)plan.units : 1;
+    if (workload->figure == FIGURE_CPU)
+        printf("\"ns\": %g, ", cpu / elapsed * SECOND);
+    else
+        printf("\"ns\": %g, \"cpu_ns\": %g, \"ideal_ns\": %g, ", elapsed / passes / units,
+               cpu / passes / units, ideal_ns() / units);
+}
+
+static void measure(void)
+{
+    printf("{");
+    if (workload->figure == FIGURE_STARTUP)
+        run_passes(1);
+    else
+        time_passes();
+    bool right = wrong_passes == 0 && (!workload->check || workload->check(&plan, passes_run));
+    printf("\"input\": %" PRIu64 ", \"right\": %s}\n", plan.input, right ? "true" : "false");
+    /* The driver's clock for startup stops here, and not when the scheduler has shut down. */
+    (void)fflush(stdout);
+}
+
+/* For the main thread, and for threads that a peer starts with no size of its own. */
+static void enlarge_stacks(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max < PEER_STACK_BYTES ? limit.rlim_max : PEER_STACK_BYTES;
+        setrlimit(RLIMIT_STACK, &limit);
+    }
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, PEER_STACK_BYTES);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
+static int positive(const char *text)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > INT_MAX)
+        die("'%s' is not a positive number", text);
+    return (int)number;
+}
+
+static void run(const char *name, const char *size_name)
+{
+    workload = find_workload(name);
+    enum size size = strcmp(size_name, "large") == 0 ? SIZE_LARGE : SIZE_SMALL;
+    bool reduce = peer->costly_spawns && workload->reduced_input[size];
+    plan.input = reduce ? workload->reduced_input[size] : workload->input[size];
+    plan.leaf_ns = workload->leaf_ns;
+    plan.rounds = leaf_rounds(plan.leaf_ns);
+    workload->prepare(&plan);
+    enlarge_stacks();
+    peer->start(workers, plan.pending, measure);
+}
+
+int main(int argc, char **argv)
+{
+    for (peer = peer_variants; argc > 1 && peer->variant; peer++)
+        if (strcmp(peer->variant, argv[1]) == 0)
+            break;
+    if (peer->variant && argc == 3 && strcmp(argv[2], "list") == 0) {
+        list_workloads();
+    } else if (peer->variant && argc == 3 && strcmp(argv[2], "calibrate") == 0) {
+        printf("{\"rate\": %" PRIu64 "}\n", leaf_calibrate());
+    } else if (peer->variant && argc == 6) {
+        workers = positive(argv[4]);
+        leaf_set_rate((uint64_t)positive(argv[5]));
+        run(argv[2], argv[3]);
+    } else {
+        die("takes: default list | default calibrate | default WORKLOAD SIZE WORKERS RATE");
+    }
+    return 0;
+}
