@@ -10,9 +10,18 @@ tests_libsupport_la_SOURCES = \
 	tests/support/child.c tests/support/child.h \
 	tests/support/deadline.c tests/support/deadline.h \
 	tests/support/latch.c tests/support/latch.h \
-	tests/support/main.c tests/support/random.h \
+	tests/support/main.c \
+	tests/support/pools.c tests/support/pools.h \
+	tests/support/process.c tests/support/process.h \
+	tests/support/random.h \
 	tests/support/suite.c tests/support/suite.h
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_LIBADD = $(CHECK_LIBS)
 
+EXTRA_DIST += tests/.clang-format
+
+include tests/unit/Makefile.inc
 include tests/unit/internals.inc
+include tests/host/Makefile.inc
+include tests/stress/Makefile.inc
+include tests/compile/Makefile.inc

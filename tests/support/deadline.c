@@ -17,9 +17,10 @@ uint64_t now_ns(void)
 
 uint64_t deadline_from_now(void)
 {
+    /* In integers, since some tests watch the floating-point flags. */
     const char *multiplier = getenv("CK_TIMEOUT_MULTIPLIER");
-    double factor = multiplier && *multiplier ? strtod(multiplier, NULL) : 1;
-    return now_ns() + (uint64_t)(factor * (double)PATIENCE_NS);
+    uint64_t factor = multiplier ? strtoull(multiplier, NULL, 10) : 1;
+    return now_ns() + PATIENCE_NS * (factor ? factor : 1);
 }
 
 void spin_ns(uint64_t nanoseconds)

@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define MICROSECOND UINT64_C(1000)
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
@@ -26,5 +30,9 @@ void nap_ns(uint64_t nanoseconds);
 #define REPEAT_UNTIL(condition)                            \
     for (uint64_t due = deadline_from_now(); !(condition); \
          now_ns() < due ? (void)0 : require_failed(__FILE__, __LINE__, "in time: " #condition))
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

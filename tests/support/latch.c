@@ -5,30 +5,49 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+/* A wait wakes this soon at first, and then half as often each time, so that a thousand threads
+ * that poll leave some CPU for the rest. */
+#define FIRST_SLICE_NS (20 * MICROSECOND)
+#define LONGEST_SLICE_NS (100 * MILLISECOND)
+
+static void (*_Atomic poll_function)(void);
+
+void latch_poll_with(void (*poll)(void))
+{
+    poll_function = poll;
+}
+
 void latch_arrive(struct latch *latch)
 {
-    atomic_fetch_add(&latch->arrivals, 1);
+    __atomic_fetch_add(&latch->arrivals, 1, __ATOMIC_SEQ_CST);
     syscall(SYS_futex, &latch->arrivals, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
-int latch_arrivals(struct latch *latch)
+int latch_arrivals(const struct latch *latch)
 {
-    return atomic_load(&latch->arrivals);
+    return __atomic_load_n(&latch->arrivals, __ATOMIC_SEQ_CST);
 }
 
 void latch_wait_at(struct latch *latch, int count, const char *file, int line)
 {
-    int saved_errno = errno;
     uint64_t due = deadline_from_now();
+    void (*poll)(void) = poll_function;
+    uint64_t slice = poll ? FIRST_SLICE_NS : LONGEST_SLICE_NS;
     for (int seen; (seen = latch_arrivals(latch)) < count;) {
         if (now_ns() > due)
             require_failed(file, line, "the latch opens in time");
-        struct timespec slice = {.tv_sec = 1};
-        syscall(SYS_futex, &latch->arrivals, FUTEX_WAIT_PRIVATE, seen, &slice);
+        if (poll)
+            poll();
+        int saved_errno = errno;
+        syscall(SYS_futex, &latch->arrivals, FUTEX_WAIT_PRIVATE, seen,
+                &(struct timespec){.tv_nsec = (long)slice});
+        errno = saved_errno;
+        if (slice < LONGEST_SLICE_NS)
+            slice *= 2;
     }
-    errno = saved_errno;
 }

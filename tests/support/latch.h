@@ -1,16 +1,18 @@
-/* A counter that threads wait on. A zeroed latch is ready to use. No wait is a safe point or a
- * cancellation point, and each fails the test at its deadline. */
+/* A counter that threads wait on. A zeroed latch is ready to use. No wait is a cancellation point
+ * or, unless asked, a safe point, and each fails the test at its deadline. */
 #ifndef TESTS_SUPPORT_LATCH_H
 #define TESTS_SUPPORT_LATCH_H
 
-#include <stdatomic.h>
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 struct latch {
-    atomic_int arrivals;
+    int arrivals; /* A futex word, accessed atomically by every thread. */
 };
 
 void latch_arrive(struct latch *latch);
-int latch_arrivals(struct latch *latch);
+int latch_arrivals(const struct latch *latch);
 
 /* Returns once count threads have arrived. */
 #define LATCH_WAIT(latch, count) latch_wait_at(latch, count, __FILE__, __LINE__)
@@ -18,5 +20,12 @@ void latch_wait_at(struct latch *latch, int count, const char *file, int line);
 
 /* Arrives, then waits: count threads can pass only by running at once. */
 #define LATCH_MEET(latch, count) (latch_arrive(latch), LATCH_WAIT(latch, count))
+
+/* Has every later wait in this process call poll from time to time. */
+void latch_poll_with(void (*poll)(void));
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

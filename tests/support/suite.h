@@ -25,8 +25,6 @@ extern "C" {
 #define TAG_FORK "fork"
 /* Needs threads that really run at once, or floating-point modes: valgrind has neither. */
 #define TAG_HARDWARE "hardware"
-/* Needs a signal to arrive in the middle of plain code, where ThreadSanitizer defers it. */
-#define TAG_SIGNAL "signal"
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

@@ -1,0 +1,22 @@
+#!/bin/sh
+# Each public header stands alone, and neither it nor a task gives a strict build any warning.
+# shellcheck source=tests/compile/common.sh
+. "${top_srcdir:?}/tests/compile/common.sh"
+
+strictly() {
+    compile "$@" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Werror
+}
+
+for language in $languages; do
+    for header in "$top_srcdir"/include/cadge/*.h; do
+        printf '#include <cadge/%s>\nextern int not_empty;\n' "${header##*/}" |
+            strictly "$language" -fsyntax-only - || fail "$header is not clean $language"
+    done
+    for level in -O0 -O2; do
+        strictly "$language" "$level" -c "$here/fib.c" -o "$scratch/fib.o"
+        strictly "$language" "$level" -c "$top_srcdir/tests/unit/elsewhere.c" -o "$scratch/other.o"
+    done
+done
+
+echo '#include <cadge.h>' | compile c -M - >"$scratch/headers"
+! grep -E '/(urcu|hwloc|mpi)[/.]' "$scratch/headers" || fail "a header of a dependency shows through"
