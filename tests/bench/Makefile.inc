@@ -1,0 +1,13 @@
+EXTRA_DIST += tests/bench/mock-runner
+
+if HAVE_BENCH
+if HAVE_CHECK
+check_PROGRAMS += tests/bench/driver
+TESTS += tests/bench/driver
+endif
+endif
+tests_bench_driver_SOURCES = tests/bench/driver.c
+tests_bench_driver_CPPFLAGS = $(TEST_CPPFLAGS) \
+	-DDRIVER='"$(abs_top_builddir)/bench/cadge-bench"' \
+	-DMOCK_RUNNER='"$(abs_top_srcdir)/tests/bench/mock-runner"'
+tests_bench_driver_LDADD = $(TEST_SUPPORT)
