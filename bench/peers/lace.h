@@ -10,16 +10,7 @@
 #define DEFINE_TASK(name, ...) BY_ARITY(TASK_, __VA_ARGS__)(uint64_t, name, __VA_ARGS__)
 #define CALL_TASK(...) CALL(__VA_ARGS__)
 #define RUN_TASK(...) RUN(__VA_ARGS__)
-
-#define BOTH(f, f_arguments, g, g_arguments)                \
-    __extension__({                                         \
-        SPAWN_TASK(g, UNWRAP g_arguments);                  \
-        uint64_t first_ = CALL_TASK(f, UNWRAP f_arguments); \
-        SYNC(g) + first_;                                   \
-    })
-
-#define GROUP(most) (void)0
 #define SPAWN_TASK(...) SPAWN(__VA_ARGS__)
-#define SYNC_TASKS(name, count) SUM_OF(count, SYNC(name))
+#define SYNC_TASK(name) SYNC(name)
 
 #endif

@@ -43,4 +43,16 @@
 #endif
 #include PEER
 
+/* A scheduler that keeps results in its deque defines SYNC_TASK(name), and the rest follows. */
+#ifdef SYNC_TASK
+#define BOTH(f, f_arguments, g, g_arguments)                \
+    __extension__({                                         \
+        SPAWN_TASK(g, UNWRAP g_arguments);                  \
+        uint64_t first_ = CALL_TASK(f, UNWRAP f_arguments); \
+        SYNC_TASK(g) + first_;                              \
+    })
+#define GROUP(most) (void)0
+#define SYNC_TASKS(name, count) SUM_OF(count, SYNC_TASK(name))
+#endif
+
 #endif
