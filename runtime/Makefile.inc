@@ -5,18 +5,56 @@ runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -fno-plt \
 runtime_libs = $(URCU_LIBS) $(HWLOC_LIBS) -lm
 
 runtime_sources += \
+	runtime/os/barrier.c runtime/os/barrier.h \
 	runtime/os/cgroup.c runtime/os/cgroup.h \
+	runtime/os/clock.c runtime/os/clock.h \
 	runtime/os/cpus.c runtime/os/cpus.h \
+	runtime/os/fpu.h \
+	runtime/os/memory.c runtime/os/memory.h \
 	runtime/os/message.c runtime/os/message.h \
 	runtime/os/output.c runtime/os/output.h \
+	runtime/os/sanitizer.h \
+	runtime/os/thread.c runtime/os/thread.h \
 	runtime/os/topology.c runtime/os/topology.h \
 	runtime/os/utf8.h \
+	runtime/os/wait.c runtime/os/wait.h \
+	runtime/observe/cost.h \
 	runtime/observe/counters.c runtime/observe/counters.h \
 	runtime/observe/report.c runtime/observe/report.h \
 	runtime/observe/text.c runtime/observe/text.h \
+	runtime/steal/alarm.h \
+	runtime/steal/delivery.c runtime/steal/delivery.h \
+	runtime/steal/deque.c runtime/steal/deque.h \
+	runtime/steal/desk.h \
+	runtime/steal/fork.c runtime/steal/fork.h \
+	runtime/steal/hunt.c runtime/steal/hunt.h \
+	runtime/steal/inbox.c runtime/steal/inbox.h \
+	runtime/steal/join.c \
+	runtime/steal/misuse.c \
+	runtime/steal/protocol.h \
+	runtime/steal/roster.c runtime/steal/roster.h \
+	runtime/steal/scope.h \
+	runtime/steal/sleep.c runtime/steal/sleep.h \
+	runtime/steal/slot.h \
+	runtime/steal/team.h \
+	runtime/steal/thief.c \
+	runtime/steal/tidy.c runtime/steal/tidy.h \
+	runtime/steal/tray.h \
+	runtime/steal/tuning.h \
+	runtime/steal/victim.c runtime/steal/victim.h \
+	runtime/steal/worker.c runtime/steal/worker.h \
+	runtime/pool/caller.c runtime/pool/caller.h \
+	runtime/pool/entry.c runtime/pool/entry.h \
 	runtime/pool/environment.c \
+	runtime/pool/errands.c runtime/pool/errands.h \
 	runtime/pool/parse.c runtime/pool/parse.h \
-	runtime/pool/settings.c runtime/pool/settings.h
+	runtime/pool/pool.c runtime/pool/pool.h \
+	runtime/pool/settings.c runtime/pool/settings.h \
+	runtime/pool/stats.c runtime/pool/stats.h \
+	runtime/pool/threads.c runtime/pool/threads.h \
+	runtime/algorithm/each.c \
+	runtime/algorithm/loop.c \
+	runtime/algorithm/pace.c runtime/algorithm/pace.h
 
 lib_LTLIBRARIES += libcadge.la
 libcadge_la_SOURCES = $(runtime_sources)

@@ -1,0 +1,155 @@
+/* cadge_for: a loop with no grain.
+ *
+ * A worker halves its range until the lower part is one chunk, and spawns each upper half. So
+ * everything but the running chunk is on the deque, where a thief finds the largest piece first,
+ * and the sync after each chunk is a safe point. */
+#include "algorithm/pace.h"
+#include "pool/entry.h"
+#include "steal/team.h"
+
+#include <cadge/loop.h>
+#include <string.h>
+
+/* A brief loop has a chunk for each worker, in case it is not brief this time, but each costs about
+ * 3 ns. */
+enum { MOST_BRIEF_CHUNKS = 8 };
+
+struct loop {
+    void (*body)(size_t begin, size_t end, void *arg);
+    void *arg;
+    size_t begin, end;
+    size_t min_chunk;
+    struct pace_limits limits;
+};
+
+/* The frame of a spawned half. */
+struct piece {
+    const struct loop *loop;
+    size_t begin, end;
+    size_t grain; /* The spawner's pace, or 0 if it was not timing. */
+    uint64_t fixed_ns;
+};
+
+/* One worker's pass through a piece. */
+struct pass {
+    const struct loop *loop;
+    struct pace pace;
+    uint64_t clock; /* When the last chunk ended, or 0 in a pass that is not timed. */
+    bool was_robbed;
+};
+
+static cadge_thunk_ run_stolen_piece;
+
+static void run_chunk(struct pass *pass, size_t begin, size_t end)
+{
+    const struct loop *loop = pass->loop;
+    loop->body(begin, end, loop->arg);
+    if (pass->clock != 0) {
+        uint64_t now = clock_now();
+        cadge_pace_learn(&pass->pace, &loop->limits, end - begin, clock_between(pass->clock, now));
+        pass->clock = now;
+    }
+}
+
+static inline bool is_one_chunk(const struct pass *pass, size_t count)
+{
+    return count <= pass->pace.grain || count / 2 < pass->loop->min_chunk;
+}
+
+static void run_range(struct pass *pass, cadge_slot_ *top, size_t begin, size_t end)
+{
+    while (!is_one_chunk(pass, end - begin)) {
+        size_t middle = begin + (end - begin) / 2;
+        struct piece upper = {pass->loop, middle, end, pass->clock != 0 ? pass->pace.grain : 0,
+                              pass->pace.fixed_ns};
+        memcpy(top->frame, &upper, sizeof upper);
+        spawn(top, run_stolen_piece);
+        if (is_one_chunk(pass, middle - begin))
+            run_chunk(pass, begin, middle);
+        else
+            run_range(pass, top + 1, begin, middle);
+        if (cadge_pop_(top, run_stolen_piece)) {
+            pass->was_robbed = true;
+            if (pass->clock != 0)
+                pass->clock = clock_now();
+            return;
+        }
+        begin = middle;
+    }
+    run_chunk(pass, begin, end);
+}
+
+static void run_stolen_piece(void *frame, cadge_slot_ *top)
+{
+    struct piece piece;
+    memcpy(&piece, frame, sizeof piece);
+    struct loop loop = *piece.loop;
+    struct pass pass = {&loop, {.grain = piece.grain, .fixed_ns = piece.fixed_ns}, 0, false};
+    if (piece.grain == 0) {
+        /* A loop that lasts long enough to be robbed may not be brief after all. */
+        const struct team *team = cadge_self->team;
+        loop.limits = cadge_pace_limits(loop.end - loop.begin, team_count(team),
+                                        team_poll_interval(team), NULL);
+        pass.pace = cadge_pace_begin(&loop.limits, NULL);
+    }
+    pass.clock = clock_now();
+    run_range(&pass, top, piece.begin, piece.end);
+}
+
+__attribute__((noinline)) static void run_timed(struct loop *loop, cadge_slot_ *top,
+                                                const struct body_cost *known)
+{
+    struct worker *worker = cadge_self;
+    size_t count = loop->end - loop->begin;
+    loop->limits =
+        cadge_pace_limits(count, team_count(worker->team), team_poll_interval(worker->team), known);
+    uint64_t began = clock_now();
+    struct pass pass = {loop, cadge_pace_begin(&loop->limits, known), began, false};
+    run_range(&pass, top, loop->begin, loop->end);
+
+    struct body_cost cost =
+        cadge_pace_summary(&pass.pace, &loop->limits, count, clock_between(began, pass.clock));
+    cost.body = (uintptr_t)loop->body;
+    cost_record(&worker->costs, &cost);
+}
+
+static inline void run_loop(void *frame, cadge_slot_ *top)
+{
+    struct loop *loop = frame;
+    struct worker *worker = cadge_self;
+    size_t count = loop->end - loop->begin;
+    struct body_cost *known = cost_find(&worker->costs, (uintptr_t)loop->body);
+    if (!known || count > known->brief || known->untimed == 0) {
+        run_timed(loop, top, known);
+        return;
+    }
+    known->untimed--;
+    size_t grain = count;
+    for (int chunks = 1; chunks < team_count(worker->team) && chunks < MOST_BRIEF_CHUNKS;
+         chunks *= 2)
+        grain -= grain / 2;
+    struct pass pass = {loop, {.grain = grain}, 0, false};
+    run_range(&pass, top, loop->begin, loop->end);
+    if (pass.was_robbed)
+        known->untimed = 0;
+}
+
+static inline void start_loop(size_t begin, size_t end, size_t min_chunk,
+                              void (*body)(size_t begin, size_t end, void *arg), void *arg)
+{
+    struct loop loop = {body, arg, begin, end, min_chunk, {0, 0, 0}};
+    if (begin < end)
+        enter(&loop, run_loop);
+}
+
+void cadge_for(size_t begin, size_t end, void (*body)(size_t begin, size_t end, void *arg),
+               void *arg)
+{
+    start_loop(begin, end, 1, body, arg);
+}
+
+void cadge_for_min(size_t begin, size_t end, size_t min_chunk,
+                   void (*body)(size_t begin, size_t end, void *arg), void *arg)
+{
+    start_loop(begin, end, min_chunk, body, arg);
+}

@@ -1,0 +1,112 @@
+#include "algorithm/pace.h"
+
+#include "os/clock.h"
+
+enum {
+    /* A body that is not known yet gets this many chunks a worker, at about 15 ns each. */
+    CAUTIOUS_CHUNKS = 256,
+    /* A known one still gets this many, so that a late thief finds something. */
+    FEWEST_CHUNKS = 4,
+    /* A fixed cost is spread over this many times as much work, which makes it 3%. */
+    FIXED_COST_MULTIPLE = 32,
+    /* Chunks grow at most this fast, however little of their time seems to be work. */
+    FASTEST_GROWTH = 16,
+    /* One chunk in this many is twice the size, to see whether that takes twice as long. */
+    PROBE_EVERY = 8,
+    /* A brief loop is timed once in this many calls, which adds about 2 ns to each. */
+    UNTIMED_CALLS = 63
+};
+
+/* A smaller fixed cost is our own, or a cache miss. */
+#define NOTICEABLE_FIXED_NS UINT64_C(250)
+
+/* No set-up is this slow, and a worker that took two such iterations would keep others waiting. */
+#define LONGEST_PROBED_NS MILLISECOND
+
+/* Cutting a loop finer than this costs more than it can gain. */
+#define SHORTEST_CHUNK_NS UINT64_C(750)
+
+/* A loop that is shorter would notice the clock being read. */
+#define BRIEF_NS UINT64_C(1500)
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t greatest(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* count * numerator / denominator, or SIZE_MAX if that is more. */
+static size_t scale(size_t count, uint64_t numerator, uint64_t denominator)
+{
+    size_t product = 0;
+    denominator = greatest(denominator, 1);
+    if (!__builtin_mul_overflow(count, numerator, &product))
+        return product / denominator;
+    return __builtin_mul_overflow(count / denominator, numerator, &product) ? SIZE_MAX : product;
+}
+
+struct pace_limits cadge_pace_limits(size_t count, int workers, uint64_t interval,
+                                     const struct body_cost *known)
+{
+    size_t share = (count - 1) / (size_t)workers + 1;
+    size_t cap = share / CAUTIOUS_CHUNKS + 1;
+    if (known) {
+        /* Last time's mean includes the expensive stretches, so it keeps chunks small before them.
+         */
+        size_t usual = greatest((share - 1) / FEWEST_CHUNKS + 1,
+                                scale(known->count, SHORTEST_CHUNK_NS, known->ns));
+        cap = greatest(cap, least(usual, scale(known->count, interval, known->ns)));
+    }
+    return (struct pace_limits){interval, least(cap, share), share};
+}
+
+struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body_cost *known)
+{
+    if (!known)
+        return (struct pace){.grain = 1};
+    size_t most = known->fixed_ns >= NOTICEABLE_FIXED_NS ? limits->share : limits->cap;
+    return (struct pace){.grain = least(known->grain, most), .fixed_ns = known->fixed_ns};
+}
+
+/* Where the line through two chunks of different sizes meets a size of zero. */
+static uint64_t intercept(size_t small, uint64_t small_ns, size_t large, uint64_t large_ns)
+{
+    uint64_t work = scale(small, clock_between(small_ns, large_ns), large - small);
+    return least(clock_between(work, small_ns), large_ns);
+}
+
+void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_t count,
+                      uint64_t ns)
+{
+    size_t last = pace->last_count;
+    if (last > 0 && count > last && count - last >= last / 2)
+        pace->fixed_ns = intercept(last, pace->last_ns, count, ns);
+    else if (count < last && last - count >= count / 2)
+        pace->fixed_ns = intercept(count, ns, last, pace->last_ns);
+    pace->fixed_ns = least(pace->fixed_ns, ns);
+    pace->last_count = count;
+    pace->last_ns = ns;
+
+    uint64_t work = greatest(ns - pace->fixed_ns, ns / FASTEST_GROWTH);
+    size_t grain = least(scale(count, limits->interval, work), limits->cap);
+    if (pace->fixed_ns >= NOTICEABLE_FIXED_NS)
+        grain = greatest(grain, scale(count, FIXED_COST_MULTIPLE * pace->fixed_ns, work));
+    if (++pace->chunks % PROBE_EVERY == 2 && ns >= NOTICEABLE_FIXED_NS && ns < LONGEST_PROBED_NS)
+        grain = greatest(grain, scale(count, 2, 1));
+    pace->grain = least(greatest(grain, 1), limits->share);
+}
+
+struct body_cost cadge_pace_summary(const struct pace *pace, const struct pace_limits *limits,
+                                    size_t count, uint64_t ns)
+{
+    return (struct body_cost){.count = count,
+                              .ns = ns,
+                              .grain = pace->grain,
+                              .fixed_ns = pace->fixed_ns,
+                              .brief = scale(count, least(BRIEF_NS, limits->interval), ns),
+                              .untimed = UNTIMED_CALLS};
+}

@@ -1,0 +1,42 @@
+/* Choosing the size of a loop's next chunk from how long the last ones took.
+ *
+ * A chunk of n indices is taken to last fixed + n * slope. All arithmetic is in integers, since
+ * floating point would raise the caller's exception flags. */
+#ifndef CADGE_ALGORITHM_PACE_H
+#define CADGE_ALGORITHM_PACE_H
+
+#include "observe/cost.h"
+
+#include <stdbool.h>
+
+/* Fixed for one loop. */
+struct pace_limits {
+    uint64_t interval; /* How long a chunk should last. */
+    size_t cap;        /* No chunk is larger, so that it cannot swallow an expensive stretch, */
+    size_t share;      /* unless it must be to pay for a fixed cost, and then never past this. */
+};
+
+/* One worker's progress through one piece of a loop. */
+struct pace {
+    size_t grain; /* The most indices in the next chunk. */
+    uint64_t fixed_ns;
+    size_t last_count;
+    uint64_t last_ns;
+    unsigned chunks;
+};
+
+/* known is what the body cost last time, or NULL. */
+struct pace_limits cadge_pace_limits(size_t count, int workers, uint64_t interval,
+                                     const struct body_cost *known);
+
+struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body_cost *known);
+
+/* Takes in that a chunk of count indices lasted ns. */
+void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_t count,
+                      uint64_t ns);
+
+/* What to remember of a whole loop that lasted ns. */
+struct body_cost cadge_pace_summary(const struct pace *pace, const struct pace_limits *limits,
+                                    size_t count, uint64_t ns);
+
+#endif

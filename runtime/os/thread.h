@@ -1,0 +1,39 @@
+/* Threads that stay out of the application's way. */
+#ifndef CADGE_OS_THREAD_H
+#define CADGE_OS_THREAD_H
+
+#include "os/cpus.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct thread_options {
+    size_t stack_size;           /* 0 for the C library's default. */
+    const struct cpu_mask *cpus; /* NULL to inherit the caller's. */
+    int signal;                  /* A signal that the thread takes, or 0. */
+};
+
+/* Starts a joinable thread. It blocks every signal but those that its own code can raise, so it
+ * takes none that were meant for the application. Returns false if the system has no more. */
+bool cadge_thread_start(const struct thread_options *options, void *(*main)(void *arg), void *arg);
+
+/* Names the calling thread NAME-ID, for top and gdb. */
+void cadge_thread_name(const char *name, int id);
+
+/* Confines the calling thread to one CPU, if the system has it and allows that. */
+void cadge_thread_bind(int cpu);
+
+/* The size of the calling thread's stack, or 0 if it is unknown. This can take 100 us. */
+size_t cadge_thread_stack_size(void);
+
+/* What a plain call would leave alone, and calls into the C library might not. */
+struct caller_state {
+    int error;
+    int cancellation;
+};
+
+/* Saves errno and turns cancellation points off, until cadge_caller_restore(). */
+struct caller_state cadge_caller_save(void);
+void cadge_caller_restore(struct caller_state state);
+
+#endif

@@ -1,0 +1,17 @@
+/* A pool's own threads. Each starts when there is work for it, and exits when there has been none
+ * for a while, so an idle pool has none and never keeps a process alive. */
+#ifndef CADGE_POOL_THREADS_H
+#define CADGE_POOL_THREADS_H
+
+#include "pool/pool.h"
+
+/* The team's start_worker hook. */
+bool cadge_threads_start(struct team *team, int id);
+
+/* Returns once every thread of the pool has ended. No call may be running in it. */
+void cadge_threads_stop(cadge_pool *pool);
+
+/* The CPUs that the pool binds its threads to, loaded if need be. NULL if it does not bind them. */
+const struct topology *cadge_threads_binding_topology(cadge_pool *pool);
+
+#endif

@@ -1,0 +1,36 @@
+/* The futex on which one worker sleeps, idle or at a join.
+ *
+ * The sleeper arms it, checks that it has reason to sleep, and waits. A waker removes that reason
+ * and then rings. Every step is sequentially consistent, so the check fails or the ring finds the
+ * alarm armed. A ring may come late, so a sleeper always checks again. */
+#ifndef CADGE_STEAL_ALARM_H
+#define CADGE_STEAL_ALARM_H
+
+#include "os/wait.h"
+#include "steal/worker.h"
+
+enum { ALARM_ARMED, ALARM_RUNG };
+
+static inline void alarm_arm(struct worker *sleeper)
+{
+    atomic_exchange(&sleeper->alarm, ALARM_ARMED);
+}
+
+static inline void alarm_disarm(struct worker *sleeper)
+{
+    atomic_store(&sleeper->alarm, ALARM_RUNG);
+}
+
+static inline void alarm_wait(struct worker *sleeper, uint64_t ns)
+{
+    count(&sleeper->counters.sleeps);
+    cadge_futex_wait(&sleeper->alarm, ALARM_ARMED, ns);
+}
+
+static inline void alarm_ring(struct worker *sleeper)
+{
+    if (atomic_exchange(&sleeper->alarm, ALARM_RUNG) == ALARM_ARMED)
+        cadge_futex_wake(&sleeper->alarm);
+}
+
+#endif

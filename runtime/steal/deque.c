@@ -1,0 +1,112 @@
+#include "steal/deque.h"
+
+#include "os/memory.h"
+#include "os/message.h"
+
+/* A spawn writes its slot before it looks at the limit, and a search for the top reads one more. */
+enum { SPARE_SLOTS = 2 };
+
+/* Under a limit on address space, a pool's deques take one part in this many. */
+enum { ADDRESS_SPACE_SHARE = 4 };
+
+static size_t round_to_pages(size_t slots)
+{
+    size_t page = cadge_page_size() / sizeof(cadge_slot_);
+    return (slots + page - 1) / page * page;
+}
+
+static size_t usable_slots(const struct deque *deque)
+{
+    return (size_t)(deque->limit - deque->slots) + SPARE_SLOTS;
+}
+
+/* Where the limit stands with that many usable slots. */
+static cadge_slot_ *limit_for(const struct deque *deque, size_t usable)
+{
+    size_t most = (size_t)(deque->end - deque->slots);
+    return deque->slots + (usable - SPARE_SLOTS < most ? usable - SPARE_SLOTS : most);
+}
+
+static size_t reserved_bytes(size_t capacity)
+{
+    return round_to_pages(capacity + SPARE_SLOTS) * sizeof(cadge_slot_);
+}
+
+bool cadge_deque_create(struct deque *deque, int workers)
+{
+    size_t resting = round_to_pages(RESTING_SLOTS);
+    size_t share =
+        cadge_address_space() / ADDRESS_SPACE_SHARE / (size_t)workers / sizeof(cadge_slot_);
+    size_t capacity = MOST_SLOTS;
+    while (capacity > share && capacity / 2 >= resting)
+        capacity /= 2;
+
+    cadge_slot_ *slots = NULL;
+    while (!(slots = cadge_memory_reserve(reserved_bytes(capacity)))) {
+        capacity /= 2;
+        if (capacity < resting)
+            return false;
+    }
+    if (!cadge_memory_commit(slots, resting * sizeof *slots)) {
+        cadge_memory_release(slots, reserved_bytes(capacity));
+        return false;
+    }
+    *deque = (struct deque){.slots = slots, .end = slots + capacity, .tail = slots};
+    deque->limit = limit_for(deque, resting);
+    return true;
+}
+
+void cadge_deque_adopt(struct deque *deque, cadge_slot_ *slots, size_t count)
+{
+    cadge_slot_ *end = slots + count - SPARE_SLOTS;
+    *deque = (struct deque){.slots = slots, .end = end, .tail = slots, .limit = end};
+}
+
+void cadge_deque_destroy(struct deque *deque)
+{
+    cadge_memory_release(deque->slots, reserved_bytes((size_t)(deque->end - deque->slots)));
+}
+
+void cadge_deque_grow(struct deque *deque)
+{
+    size_t capacity = (size_t)(deque->end - deque->slots);
+    if (deque->limit == deque->end)
+        cadge_misuse("a worker has reached its limit of %zu pending spawns%s", capacity,
+                     capacity < MOST_SLOTS ? ", which is low because memory is short" : "");
+
+    size_t usable = usable_slots(deque);
+    size_t left = reserved_bytes(capacity) / sizeof(cadge_slot_) - usable;
+    size_t step = usable < left ? usable : left;
+    for (; step > 0; step /= 2) {
+        size_t more = round_to_pages(step);
+        if (cadge_memory_commit(deque->slots + usable, more * sizeof(cadge_slot_))) {
+            deque->limit = limit_for(deque, usable + more);
+            return;
+        }
+    }
+    cadge_misuse("there is no memory for more than %zu pending spawns", usable - SPARE_SLOTS);
+}
+
+size_t cadge_deque_surplus(const struct deque *deque)
+{
+    size_t resting = round_to_pages(RESTING_SLOTS);
+    return usable_slots(deque) > resting ? usable_slots(deque) - resting : 0;
+}
+
+void cadge_deque_trim(struct deque *deque)
+{
+    size_t resting = round_to_pages(RESTING_SLOTS);
+    size_t surplus = cadge_deque_surplus(deque);
+    if (surplus == 0)
+        return;
+    /* The slots stay readable, since the owner's hint may point among them. */
+    cadge_memory_discard(deque->slots + resting, round_to_pages(surplus) * sizeof(cadge_slot_));
+    deque->limit = limit_for(deque, resting);
+}
+
+void cadge_deque_wipe(struct deque *deque)
+{
+    cadge_memory_discard(deque->slots, round_to_pages(usable_slots(deque)) * sizeof(cadge_slot_));
+    deque->tail = deque->slots;
+    deque->limit = limit_for(deque, round_to_pages(RESTING_SLOTS));
+}

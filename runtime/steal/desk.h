@@ -1,0 +1,85 @@
+/* The desk and the doorbell.
+ *
+ * The desk is a worker's lock. Every slow path holds it, and the fast path never touches it. It
+ * guards the gate, the empty flag, the tail of the deque and the draining of the inbox. Because
+ * ringing needs it too, a ring can neither be wiped out by the owner's reset of the gate, nor write
+ * to the thread-local memory of a thread that has exited.
+ *
+ * Nobody holds two desks, and nobody sleeps, wakes a thread or runs a task while holding one. */
+#ifndef CADGE_STEAL_DESK_H
+#define CADGE_STEAL_DESK_H
+
+#include "os/clock.h"
+#include "os/wait.h"
+#include "steal/worker.h"
+
+/* A floor that no slot is above. Together with a limit of 0, it stops every spawn and sync. */
+#define GATE_RUNG UINTPTR_MAX
+
+static inline bool desk_try(struct worker *worker)
+{
+    /* Pairs with the release in desk_leave(), for all that the desk guards. */
+    return !atomic_exchange_explicit(&worker->desk.held, true, memory_order_acquire);
+}
+
+static inline void desk_take(struct worker *worker)
+{
+    if (desk_try(worker))
+        return;
+    uint64_t began = clock_now();
+    do {
+        cadge_spin(clock_since(began));
+    } while (atomic_load_explicit(&worker->desk.held, memory_order_relaxed) || !desk_try(worker));
+}
+
+static inline void desk_leave(struct worker *worker)
+{
+    /* Pairs with the acquire in desk_try(). */
+    atomic_store_explicit(&worker->desk.held, false, memory_order_release);
+}
+
+static inline uint64_t desk_rung_at(const struct worker *worker)
+{
+    /* Without the desk this is a hint, which a thief checks again once it has the desk. */
+    return atomic_load_explicit(&worker->desk.rung_at, memory_order_relaxed);
+}
+
+/* The rest are for whoever holds the desk. */
+
+static inline void desk_set_flag(struct worker *worker, bool has_work)
+{
+    /* A needless store would take the line from every searching thief. */
+    if (worker_has_work(worker) != has_work)
+        atomic_store_explicit(&worker->signpost.has_work, has_work, memory_order_release);
+}
+
+static inline void gate_set(struct cadge_gate_ *gate, uintptr_t limit, uintptr_t floor)
+{
+    /* The owner's fast path reads these unordered. Its slow path and a barrier do the ordering. */
+    __atomic_store_n(&gate->limit, limit, __ATOMIC_RELAXED);
+    __atomic_store_n(&gate->floor, floor, __ATOMIC_RELAXED);
+}
+
+/* Sends the victim's next spawn, sync or poll to the slow path. */
+static inline void desk_ring(struct worker *victim)
+{
+    if (desk_rung_at(victim) != 0)
+        return;
+    struct cadge_gate_ *gate = victim->desk.gate;
+    if (gate)
+        gate_set(gate, 0, GATE_RUNG);
+    /* A thread that is away cannot hear, so it counts as rung long ago. */
+    atomic_store_explicit(&victim->desk.rung_at, gate ? clock_now() | 1 : 1, memory_order_relaxed);
+}
+
+/* Undoes a ring, and with it any seal. Caller: the owner, and nobody else. */
+static inline void desk_reset_gate(struct worker *owner)
+{
+    const struct deque *deque = &owner->deque;
+    gate_set(owner->desk.gate, worker_has_work(owner) ? (uintptr_t)deque->limit : 0,
+             (uintptr_t)deque->tail);
+    atomic_store_explicit(&owner->desk.rung_at, 0, memory_order_relaxed);
+    owner->desk.seal = 0;
+}
+
+#endif

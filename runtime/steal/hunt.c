@@ -1,0 +1,235 @@
+#include "steal/hunt.h"
+
+#include "os/message.h"
+#include "os/sanitizer.h"
+#include "steal/alarm.h"
+#include "steal/roster.h"
+#include "steal/sleep.h"
+#include "steal/slot.h"
+
+#include <errno.h>
+
+struct hunt cadge_hunt_begin(struct worker *thief, cadge_slot_ *top, cadge_slot_ *awaited)
+{
+    return (struct hunt){
+        .thief = thief, .top = top, .awaited = awaited, .began = clock_now(), .fresh = true};
+}
+
+/* ---- Looking ---- */
+
+static bool is_over(const struct hunt *hunt)
+{
+    return hunt->awaited && slot_is_done(hunt->awaited);
+}
+
+/* A joiner's is the thief of its task, and an idle worker's its last victim. It may be NULL. */
+static struct worker *first_choice(const struct hunt *hunt)
+{
+    struct worker *choice = hunt->thief->favourite;
+    if (hunt->awaited) {
+        uintptr_t state = slot_state(hunt->awaited);
+        /* Pairs with the release in cadge_thief_claim(). */
+        choice = state & SLOT_DONE
+                     ? NULL
+                     : atomic_load_explicit(&state_tray(state)->thief, memory_order_acquire);
+    }
+    return choice == hunt->thief ? NULL : choice;
+}
+
+struct round {
+    struct hunt *hunt;
+    enum outcome outcome;
+};
+
+static bool try_victim(void *arg, struct worker *victim)
+{
+    struct round *round = arg;
+    struct hunt *hunt = round->hunt;
+    const struct team_hooks *hooks = &victim->team->hooks;
+    if (!hunt->awaited && hooks->may_steal && !hooks->may_steal(hunt->thief, victim))
+        return false;
+    enum outcome outcome = cadge_thief_steal(hunt, victim);
+    if (outcome != FOUND_NOTHING)
+        round->outcome = outcome;
+    return outcome == CAUGHT || outcome == TAKEN_BACK || is_over(hunt);
+}
+
+enum outcome cadge_hunt_look_round(struct hunt *hunt)
+{
+    struct round round = {hunt, cadge_thief_collect(hunt)};
+    if (round.outcome != FOUND_NOTHING)
+        return round.outcome;
+
+    /* A source of small siblings probably has more. Otherwise nearness decides. */
+    struct worker *choice = first_choice(hunt);
+    bool loyal = choice && (hunt->awaited || hunt->thief->appetite > 1);
+    bool stopped = (loyal && try_victim(&round, choice)) ||
+                   cadge_roster_sweep(hunt->thief, try_victim, &round);
+    if (!stopped && round.outcome == FOUND_NOTHING && choice)
+        cadge_thief_stand(hunt, choice);
+    hunt->fresh = false;
+    return round.outcome;
+}
+
+/* ---- Running ---- */
+
+static void check_not_unwound(const bool *returned)
+{
+    if (!*returned)
+        cadge_misuse("an exception or a thread's exit left a task that another thread waits for");
+}
+
+static void run_stolen_task(const struct hunt *hunt)
+{
+    struct worker *thief = hunt->thief;
+    cadge_slot_ *task = hunt->task;
+    struct scope *parent = hunt->hand_off.scope;
+    struct worker *owner = parent->worker;
+    struct scope *outer = thief->scope;
+    struct scope scope = {.parent = parent,
+                          .worker = thief,
+                          .base = hunt->top,
+                          .task = task,
+                          .lineage = parent->lineage | lineage_mark(task),
+                          .mode = parent->mode};
+    __attribute__((cleanup(check_not_unwound))) bool returned = false;
+
+    /* This needs no desk: there is no private task now, so no rescuer looks at the scopes. */
+    thief->scope = &scope;
+    fpu_write(scope.mode, 0);
+    sanitizer_acquire(UNSEEN_IN_CADGE, &task->run);
+    hunt->hand_off.run(task->frame, hunt->top);
+    sanitizer_release(UNSEEN_IN_CADGE, &task->state);
+    thief->scope = outer;
+    returned = true;
+
+    if (!scope.parent)
+        cadge_misuse("the child of a fork returned from a task that another thread had spawned");
+    if (slot_finish(task, fpu_read_flags()))
+        alarm_ring(owner);
+    cadge_owner_go_idle(thief);
+}
+
+/* Runs the catch and whatever it can claim of the same hand-off. Returns how many that was. */
+static uint32_t run_catch(struct hunt *hunt)
+{
+    /* A joiner's own task carries on afterwards. */
+    int error = errno;
+    fpu_mode mode = fpu_read_mode();
+    fpu_flags flags = fpu_read_flags();
+    uint32_t tasks = 0;
+    do {
+        /* Counted first, so that whoever has seen the task end can see the count. */
+        count(&hunt->thief->counters.stolen);
+        count_many(&hunt->thief->counters.helped, hunt->awaited != NULL);
+        run_stolen_task(hunt);
+        tasks++;
+    } while (cadge_thief_claim(hunt));
+    fpu_write(mode, flags);
+    errno = error;
+    return tasks;
+}
+
+/* ---- Backing off ---- */
+
+/* Sets the appetite and the back-off from a steal whose tasks ran for ns in all. */
+static void judge_steal(struct worker *thief, uint32_t tasks, uint64_t ns)
+{
+    uint64_t cost = STEAL_COST_NS + tasks * BATCHED_TASK_COST_NS;
+    uint64_t batch_ns = BATCH_INTERVALS * team_poll_interval(thief->team);
+    if (ns >= batch_ns * tasks || ns < tasks * BATCHED_TASK_COST_NS) {
+        thief->appetite = 1;
+    } else {
+        uint64_t fitting = batch_ns * tasks / ns;
+        thief->appetite = fitting < MOST_IN_BATCH ? (uint32_t)fitting : MOST_IN_BATCH;
+    }
+
+    if (thief->credit + ns >= cost) {
+        uint64_t credit = thief->credit + ns - cost;
+        thief->credit = credit < MOST_CREDIT_NS ? credit : MOST_CREDIT_NS;
+        thief->back_off = 0;
+    } else {
+        uint64_t doubled = 2 * thief->back_off + FIRST_BACK_OFF_NS;
+        thief->credit = 0;
+        thief->back_off = doubled < LONGEST_BACK_OFF_NS ? doubled : LONGEST_BACK_OFF_NS;
+    }
+}
+
+static void back_off(const struct hunt *hunt)
+{
+    uint64_t ns = hunt->thief->back_off;
+    /* An idle worker waits as a searcher, or its victims would wake another to do the same. */
+    if (!hunt->awaited && !cadge_search_begin(hunt->thief))
+        return;
+    if (ns > LONGEST_SPUN_BACK_OFF_NS) {
+        if (!hunt->awaited) {
+            cadge_nap(ns);
+            return;
+        }
+        ns = LONGEST_SPUN_BACK_OFF_NS;
+    }
+    for (uint64_t began = clock_now(), waited = 0; waited < ns && !is_over(hunt);
+         waited = clock_since(began))
+        cadge_spin(waited);
+}
+
+void cadge_hunt_follow_up(struct hunt *hunt, enum outcome outcome)
+{
+    struct worker *thief = hunt->thief;
+    if (outcome == FOUND_NOTHING || outcome == UNANSWERED) {
+        if (!is_over(hunt))
+            cadge_spin(clock_since(hunt->began));
+        return;
+    }
+    if (outcome == CAUGHT) {
+        cadge_search_end(thief);
+        uint64_t began = clock_now();
+        uint32_t tasks = run_catch(hunt);
+        hunt->began = clock_now();
+        judge_steal(thief, tasks, clock_between(began, hunt->began));
+    } else {
+        judge_steal(thief, 0, 0);
+    }
+    thief->favourite = hunt->victim;
+    if (thief->back_off > 0)
+        back_off(hunt);
+    if (thief->back_off > 0 || outcome == TAKEN_BACK)
+        hunt->began = clock_now();
+    hunt->fresh = true;
+}
+
+/* ---- An idle worker ---- */
+
+/* Steals until it has found nothing for a while, is one searcher too many, or loses its seat. */
+static void work(struct worker *worker)
+{
+    struct team *team = worker->team;
+    struct hunt hunt = cadge_hunt_begin(worker, worker->deque.slots, NULL);
+    for (;;) {
+        bool may_search = cadge_search_begin(worker);
+        bool seated = worker->id < team_count(team);
+        /* One searcher too many still gets a look round, if its last steal was worth it. */
+        bool looks = seated && (may_search || (hunt.fresh && worker->back_off == 0));
+        enum outcome outcome = looks ? cadge_hunt_look_round(&hunt) : FOUND_NOTHING;
+
+        bool other = looks && team->hooks.has_other_work && team->hooks.has_other_work(team);
+        if (outcome == FOUND_NOTHING && (!looks || other || hunt_is_stale(&hunt))) {
+            outcome = cadge_thief_withdraw(&hunt);
+            if (outcome == FOUND_NOTHING && !other)
+                return;
+        }
+        cadge_hunt_follow_up(&hunt, outcome);
+        if (other) {
+            cadge_search_end(worker);
+            team->hooks.run_other_work(worker);
+            hunt = cadge_hunt_begin(worker, worker->deque.slots, NULL);
+        }
+    }
+}
+
+void cadge_hunt_until_retired(struct worker *worker)
+{
+    do {
+        work(worker);
+    } while (cadge_sleep(worker));
+}

@@ -1,0 +1,57 @@
+#include "steal/inbox.h"
+
+#include "os/sanitizer.h"
+
+_Static_assert(offsetof(struct request, link) == 0, "a link is its request");
+
+void cadge_inbox_init(struct inbox *inbox)
+{
+    __cds_lfs_init(&inbox->posted);
+    inbox->drained = NULL;
+}
+
+void cadge_inbox_post(struct inbox *inbox, struct request *request)
+{
+    request_close(request, REQUEST_ASKING);
+    sanitizer_release(UNSEEN_IN_LIBURCU, &inbox->posted);
+    /* A full barrier, which pairs with the one in __cds_lfs_pop_all(). */
+    (void)cds_lfs_push(&inbox->posted, &request->link);
+}
+
+/* Follows a link of the drained list. At the list's end, it appends what has been posted since. */
+static struct request *follow(struct inbox *inbox, struct cds_lfs_node **link)
+{
+    if (!*link && !cds_lfs_empty(&inbox->posted)) {
+        *link = &__cds_lfs_pop_all(&inbox->posted)->node;
+        sanitizer_acquire(UNSEEN_IN_LIBURCU, &inbox->posted);
+    }
+    return (struct request *)*link;
+}
+
+struct request *cadge_inbox_take(struct inbox *inbox)
+{
+    struct request *request = NULL;
+    while ((request = follow(inbox, &inbox->drained))) {
+        inbox->drained = request->link.next;
+        /* The thief may withdraw and ask again between the two tries. */
+        do {
+            if (request_move(request, REQUEST_ASKING, REQUEST_ANSWERING))
+                return request;
+        } while (!request_move(request, REQUEST_WITHDRAWN, REQUEST_IDLE));
+    }
+    return NULL;
+}
+
+void cadge_inbox_sweep(struct inbox *inbox)
+{
+    struct cds_lfs_node **link = &inbox->drained;
+    struct request *request = NULL;
+    while ((request = follow(inbox, link))) {
+        struct cds_lfs_node *next = request->link.next; /* An idle request is its thief's again. */
+        if (request_state(request) == REQUEST_WITHDRAWN &&
+            request_move(request, REQUEST_WITHDRAWN, REQUEST_IDLE))
+            *link = next;
+        else
+            link = &request->link.next;
+    }
+}

@@ -1,0 +1,243 @@
+#include "steal/roster.h"
+
+#include "steal/alarm.h"
+#include "steal/protocol.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *allocate_zeroed(size_t size)
+{
+    void *memory = aligned_alloc(CACHE_LINE, size);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+/* The two acquires pair with the stores in list_record(), which publish what they point to. */
+static struct group *group_after(struct group *group)
+{
+    return atomic_load_explicit(&group->next, memory_order_acquire);
+}
+
+static struct worker *member(struct group *group, unsigned index)
+{
+    return atomic_load_explicit(&group->members[index], memory_order_acquire);
+}
+
+/* Caller: holds the team's lock. */
+static bool list_record(struct team *team, struct worker *worker)
+{
+    struct group *group = &team->roster;
+    while (member(group, GROUP_SIZE - 1)) {
+        if (!group_after(group)) {
+            struct group *added = allocate_zeroed(sizeof *added);
+            if (!added)
+                return false;
+            atomic_store(&group->next, added);
+            atomic_fetch_add(&team->groups, 1);
+        }
+        group = group_after(group);
+    }
+    unsigned index = 0;
+    while (member(group, index))
+        index++;
+    worker->group = group;
+    worker->bit = UINT64_C(1) << index;
+    atomic_store(&group->members[index], worker);
+    return true;
+}
+
+static void free_record(struct worker *worker)
+{
+    cadge_deque_destroy(&worker->deque);
+    free(worker);
+}
+
+struct worker *cadge_roster_add(struct team *team, int id, struct cadge_gate_ *holder)
+{
+    struct worker *worker = allocate_zeroed(sizeof *worker);
+    if (!worker || !cadge_deque_create(&worker->deque, team_count(team))) {
+        free(worker);
+        return NULL;
+    }
+    worker->team = team;
+    worker->id = id;
+    atomic_init(&worker->holder, holder);
+    cadge_worker_init(worker);
+
+    pthread_mutex_lock(&team->lock);
+    bool listed = list_record(team, worker);
+    if (listed && id != 0)
+        team->seats[id].worker = worker;
+    pthread_mutex_unlock(&team->lock);
+    if (listed)
+        return worker;
+    free_record(worker);
+    return NULL;
+}
+
+struct worker *cadge_roster_next(struct team *team, const struct worker *worker)
+{
+    if (!worker)
+        return member(&team->roster, 0);
+    unsigned index = (unsigned)__builtin_ctzll(worker->bit) + 1;
+    if (index < GROUP_SIZE)
+        return member(worker->group, index);
+    struct group *next = group_after(worker->group);
+    return next ? member(next, 0) : NULL;
+}
+
+void cadge_roster_destroy(struct team *team)
+{
+    for (struct group *group = &team->roster, *next = NULL; group; group = next) {
+        for (unsigned i = 0; i < GROUP_SIZE && member(group, i); i++)
+            free_record(member(group, i));
+        next = group_after(group);
+        if (group != &team->roster)
+            free(group);
+    }
+    free(atomic_load(&team->map));
+}
+
+static struct map *team_map(struct team *team)
+{
+    /* Pairs with the exchange in cadge_roster_use_topology(). */
+    return atomic_load_explicit(&team->map, memory_order_acquire);
+}
+
+void cadge_roster_use_topology(struct team *team, const struct topology *topology)
+{
+    if (team_map(team))
+        return;
+    struct map *none = NULL;
+    struct map *map =
+        calloc(1, sizeof *map + (size_t)topology_cpus(topology) * sizeof *map->at_rank);
+    if (map)
+        map->topology = topology;
+    if (!atomic_compare_exchange_strong(&team->map, &none, map))
+        free(map);
+}
+
+void cadge_roster_locate(struct worker *worker)
+{
+    struct map *map = team_map(worker->team);
+    if (!map || worker->bit == 0) /* A record outside the roster must not be found. */
+        return;
+    int cpu = worker->team->bound && worker->id != 0
+                  ? topology_cpu_for_worker(map->topology, worker->id)
+                  : sched_getcpu();
+    worker->rank = topology_rank(map->topology, cpu);
+    /* The release publishes the record. Pairs with the acquire in sweep_ranks(). */
+    if (worker->rank >= 0 &&
+        atomic_load_explicit(&map->at_rank[worker->rank], memory_order_relaxed) != worker)
+        atomic_store_explicit(&map->at_rank[worker->rank], worker, memory_order_release);
+}
+
+/* Caller: has seen no work on offer there. The worker's offer and its look at the board mirror the
+ * two steps here, so one side sees the other. Returns true if it has work after all. */
+static bool take_off_board(struct worker *worker)
+{
+    atomic_fetch_and(&worker->group->board, ~worker->bit);
+    atomic_thread_fence(memory_order_seq_cst);
+    if (!cadge_offers_work(worker))
+        return false;
+    roster_list(worker);
+    /* A joiner's last look may have fallen into the gap. */
+    FOR_EACH_WORKER (joiner, worker->team) {
+        if (atomic_load(&joiner->awaited))
+            alarm_ring(joiner);
+    }
+    return true;
+}
+
+bool cadge_roster_has_work(struct team *team, bool prune)
+{
+    for (struct group *group = &team->roster; group; group = group_after(group)) {
+        for (uint64_t left = atomic_load(&group->board); left; left &= left - 1) {
+            struct worker *worker = member(group, (unsigned)__builtin_ctzll(left));
+            if (cadge_offers_work(worker) || (prune && take_off_board(worker)))
+                return true;
+        }
+    }
+    return false;
+}
+
+struct sweep {
+    struct worker *thief;
+    bool (*visit)(void *arg, struct worker *victim);
+    void *arg;
+};
+
+static bool visit(const struct sweep *sweep, struct worker *victim)
+{
+    return victim && victim != sweep->thief && sweep->visit(sweep->arg, victim);
+}
+
+/* Visits the ranks of around that are not in done. */
+static bool sweep_ranks(const struct sweep *sweep, struct map *map, struct rank_range around,
+                        struct rank_range done)
+{
+    int start = (int)(worker_random(sweep->thief) % (uint32_t)around.count);
+    for (int i = 0; i < around.count; i++) {
+        int rank = around.first + (start + i) % around.count;
+        if ((rank < done.first || rank >= done.first + done.count) &&
+            visit(sweep, atomic_load_explicit(&map->at_rank[rank], memory_order_acquire)))
+            return true;
+    }
+    return false;
+}
+
+/* Every level but the last, which is the whole machine. The board covers that, and it misses no
+ * worker that has moved or shares a CPU. */
+static bool sweep_neighbours(const struct sweep *sweep, struct map *map)
+{
+    cadge_roster_locate(sweep->thief);
+    int rank = sweep->thief->rank;
+    struct rank_range done = {rank, 1};
+    for (int level = 0; rank >= 0 && level < topology_levels(map->topology) - 1; level++) {
+        struct rank_range around = topology_neighbours(map->topology, rank, level);
+        if (sweep_ranks(sweep, map, around, done))
+            return true;
+        done = around;
+    }
+    return false;
+}
+
+static bool sweep_group(const struct sweep *sweep, struct group *group, unsigned start)
+{
+    uint64_t board = atomic_load(&group->board);
+    uint64_t left = board >> start | board << (-start % GROUP_SIZE);
+    for (; left; left &= left - 1) {
+        if (visit(sweep, member(group, ((unsigned)__builtin_ctzll(left) + start) % GROUP_SIZE)))
+            return true;
+    }
+    return false;
+}
+
+static bool sweep_board(const struct sweep *sweep)
+{
+    struct team *team = sweep->thief->team;
+    uint32_t random = worker_random(sweep->thief);
+    /* The acquire covers the links that were counted. Pairs with the addition in list_record(). */
+    uint32_t groups = (uint32_t)atomic_load_explicit(&team->groups, memory_order_acquire);
+    struct group *first = &team->roster;
+    for (uint32_t skip = random / GROUP_SIZE % groups; skip > 0; skip--)
+        first = group_after(first);
+
+    struct group *group = first;
+    do {
+        if (sweep_group(sweep, group, random % GROUP_SIZE))
+            return true;
+        struct group *next = group_after(group);
+        group = next ? next : &team->roster;
+    } while (group != first);
+    return false;
+}
+
+bool cadge_roster_sweep(struct worker *thief, bool (*visit_victim)(void *, struct worker *),
+                        void *arg)
+{
+    struct sweep sweep = {thief, visit_victim, arg};
+    struct map *map = team_map(thief->team);
+    return (map && sweep_neighbours(&sweep, map)) || sweep_board(&sweep);
+}

@@ -1,0 +1,43 @@
+/* The list of a team's worker records, and the order in which thieves try them. */
+#ifndef CADGE_STEAL_ROSTER_H
+#define CADGE_STEAL_ROSTER_H
+
+#include "steal/team.h"
+
+/* Makes and lists a record, held by holder. NULL if memory is short. */
+struct worker *cadge_roster_add(struct team *team, int id, struct cadge_gate_ *holder);
+
+/* The record after one, the first after NULL, and NULL after the last. It needs no lock. */
+struct worker *cadge_roster_next(struct team *team, const struct worker *worker);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_EACH_WORKER(each, team) \
+    for (struct worker *each = NULL; (each = cadge_roster_next(team, each));)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Frees every record and the map. Caller: the last thread to use the team. */
+void cadge_roster_destroy(struct team *team);
+
+/* Has thieves try near victims first from now on. The topology outlives the team. */
+void cadge_roster_use_topology(struct team *team, const struct topology *topology);
+
+/* Notes where a worker is running. Caller: that worker. */
+void cadge_roster_locate(struct worker *worker);
+
+/* Puts a worker on the board. Caller: that worker, after it has offered work and passed a fence. */
+static inline void roster_list(struct worker *worker)
+{
+    /* Pairs with the clearing in cadge_roster_has_work(): that sees the offer, or this the gap. */
+    if (!(atomic_load(&worker->group->board) & worker->bit))
+        atomic_fetch_or(&worker->group->board, worker->bit);
+}
+
+/* Whether any worker has work on offer. With prune, it takes those that have none off the board. */
+bool cadge_roster_has_work(struct team *team, bool prune);
+
+/* Calls visit on the other workers that may have work, until it returns true: nearer ones first,
+ * and at random among equals. It may visit one twice. Returns whether it was stopped. */
+bool cadge_roster_sweep(struct worker *thief, bool (*visit)(void *arg, struct worker *victim),
+                        void *arg);
+
+#endif

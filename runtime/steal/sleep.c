@@ -1,0 +1,204 @@
+#include "steal/sleep.h"
+
+#include "steal/alarm.h"
+#include "steal/roster.h"
+
+/* After the system has refused a thread, asking again sooner would only slow the others down. */
+#define START_AGAIN_AFTER_NS (50 * MILLISECOND)
+
+/* The atomics in this file are sequentially consistent. One side offers work and then reads idle
+ * and searchers; the other changes those and then looks for work. */
+
+/* Caller: holds the team's lock. */
+static void set_seat(struct team *team, int id, enum seat_state state)
+{
+    if (id < team_count(team))
+        atomic_fetch_add(&team->idle,
+                         (state != SEAT_AWAKE) - (team->seats[id].state != SEAT_AWAKE));
+    team->seats[id].state = state;
+}
+
+static void lock_and_set_seat(struct team *team, int id, enum seat_state state)
+{
+    pthread_mutex_lock(&team->lock);
+    set_seat(team, id, state);
+    pthread_mutex_unlock(&team->lock);
+}
+
+/* The lowest such seat in use, or 0. Low ones keep a light load on the same few warm threads. */
+static int find_seat(const struct team *team, enum seat_state state)
+{
+    for (int id = 1; id < team_count(team); id++) {
+        if (team->seats[id].state == state)
+            return id;
+    }
+    return 0;
+}
+
+/* Marks a seat awake and counts it as the only searcher. Returns its id and what it was, or 0. */
+static int choose_searcher(struct team *team, struct seat *chosen)
+{
+    pthread_mutex_lock(&team->lock);
+    int id = find_seat(team, SEAT_ASLEEP);
+    if (id == 0 && clock_now() >= team->start_after)
+        id = find_seat(team, SEAT_EMPTY);
+    int nobody = 0;
+    if (id != 0 && atomic_compare_exchange_strong(&team->searchers, &nobody, 1)) {
+        *chosen = team->seats[id];
+        set_seat(team, id, SEAT_AWAKE);
+    } else {
+        id = 0;
+    }
+    pthread_mutex_unlock(&team->lock);
+    return id;
+}
+
+static void give_up_on_seat(struct team *team, int id)
+{
+    pthread_mutex_lock(&team->lock);
+    set_seat(team, id, SEAT_EMPTY);
+    team->start_after = clock_now() + START_AGAIN_AFTER_NS;
+    pthread_mutex_unlock(&team->lock);
+    atomic_fetch_sub(&team->searchers, 1);
+}
+
+static bool needs_searcher(struct team *team)
+{
+    return atomic_load(&team->idle) > 0 && atomic_load(&team->searchers) == 0;
+}
+
+void cadge_wake_one(struct team *team)
+{
+    /* It goes round again if a thread fails to start, since others may have relied on that one. */
+    while (needs_searcher(team)) {
+        struct seat seat;
+        int id = choose_searcher(team, &seat);
+        if (id == 0) {
+            /* Lowering the flag after this call makes the next one try again. */
+            if (cadge_self && needs_searcher(team))
+                cadge_self->untidy = true;
+            return;
+        }
+        if (seat.state == SEAT_ASLEEP) {
+            alarm_ring(seat.worker);
+            return;
+        }
+        if (team->hooks.start_worker(team, id))
+            return;
+        give_up_on_seat(team, id);
+    }
+}
+
+/* Whoever stops searching, or becomes idle, takes over the duty of those who offered work while
+ * they could not have seen that. */
+static void wake_one_if_there_is_work(struct team *team, bool prune)
+{
+    if (!needs_searcher(team))
+        return;
+    atomic_thread_fence(memory_order_seq_cst);
+    if (cadge_roster_has_work(team, prune) ||
+        (team->hooks.has_other_work && team->hooks.has_other_work(team)))
+        cadge_wake_one(team);
+}
+
+/* Only a joiner that waits for an ancestor of the new tasks may run them. */
+static void wake_joiners(const struct scope *scope)
+{
+    for (int i = 0; scope->parent && i < MOST_ANCESTORS_WOKEN; i++, scope = scope->parent) {
+        struct worker *owner = scope->parent->worker;
+        if (scope->task && atomic_load(&owner->awaited) == scope->task)
+            alarm_ring(owner);
+    }
+}
+
+void cadge_announce(struct worker *worker, const struct scope *scope)
+{
+    struct team *team = worker->team;
+    cadge_roster_locate(worker);
+    /* Orders the offer before the loads below. Pairs with the fence before each last look: in
+     * wake_one_if_there_is_work(), take_off_board() and sleep_at_join(). */
+    atomic_thread_fence(memory_order_seq_cst);
+    roster_list(worker);
+    if (atomic_load(&team->sleeping_joiners) > 0)
+        wake_joiners(scope);
+    cadge_wake_one(team);
+}
+
+bool cadge_search_begin(struct worker *worker)
+{
+    struct team *team = worker->team;
+    /* With nobody to wake, the count is not needed, and a busy pool leaves its line alone. */
+    if (worker->searching || atomic_load(&team->idle) == 0)
+        return true;
+    int running = team_count(team) < team->cpus ? team_count(team) : team->cpus;
+    int searchers = atomic_load(&team->searchers);
+    if (searchers > 0 && searchers >= running / 2)
+        return false;
+    atomic_fetch_add(&team->searchers, 1);
+    worker->searching = true;
+    return true;
+}
+
+static bool stop_searching(struct worker *worker)
+{
+    bool was = worker->searching;
+    if (was)
+        atomic_fetch_sub(&worker->team->searchers, 1);
+    worker->searching = false;
+    return was;
+}
+
+void cadge_search_end(struct worker *worker)
+{
+    if (stop_searching(worker))
+        wake_one_if_there_is_work(worker->team, false);
+}
+
+bool cadge_sleep(struct worker *worker)
+{
+    struct team *team = worker->team;
+    lock_and_set_seat(team, worker->id, SEAT_ASLEEP);
+    stop_searching(worker);
+    wake_one_if_there_is_work(team, true);
+
+    for (uint64_t began = clock_now();;) {
+        uint64_t slept = clock_since(began);
+        alarm_arm(worker);
+        pthread_mutex_lock(&team->lock);
+        bool woken = team->seats[worker->id].state == SEAT_AWAKE;
+        bool leaving = !woken && (worker->id >= team_count(team) || slept >= RETIRE_AFTER_NS);
+        if (leaving)
+            set_seat(team, worker->id, SEAT_AWAKE);
+        pthread_mutex_unlock(&team->lock);
+
+        if (woken || leaving) {
+            alarm_disarm(worker);
+            worker->searching = woken; /* Its waker has counted it. */
+            return woken;
+        }
+        /* A little longer, so that the error of our clock does not cost a second wake-up. */
+        alarm_wait(worker, RETIRE_AFTER_NS - slept + RETIRE_AFTER_NS / 32);
+    }
+}
+
+void cadge_seat_vacate(struct team *team, int id)
+{
+    lock_and_set_seat(team, id, SEAT_EMPTY);
+    wake_one_if_there_is_work(team, false);
+}
+
+void cadge_seats_resize(struct team *team, int count)
+{
+    pthread_mutex_lock(&team->lock);
+    atomic_store(&team->count, count);
+    int idle = 0;
+    for (int id = 1; id < team->limit; id++) {
+        if (id < count)
+            idle += team->seats[id].state != SEAT_AWAKE;
+        else if (team->seats[id].state == SEAT_ASLEEP)
+            alarm_ring(team->seats[id].worker);
+    }
+    atomic_store(&team->idle, idle);
+    pthread_mutex_unlock(&team->lock);
+    wake_one_if_there_is_work(team, false);
+}

@@ -1,0 +1,29 @@
+/* Who searches, who sleeps, and who is woken. README.md argues that no wake-up is missed. */
+#ifndef CADGE_STEAL_SLEEP_H
+#define CADGE_STEAL_SLEEP_H
+
+#include "steal/team.h"
+
+/* Tells sleepers that a worker has new tasks of a scope on offer. Caller: that worker, holding no
+ * desk, and keeping the scope alive. */
+void cadge_announce(struct worker *worker, const struct scope *scope);
+
+/* Wakes or starts a worker, unless one is searching already. */
+void cadge_wake_one(struct team *team);
+
+/* Counts an idle worker as searching. Returns false if enough are, and it should sleep. */
+bool cadge_search_begin(struct worker *worker);
+
+/* It has found work. If it was the last searcher and there is more, it wakes the next. */
+void cadge_search_end(struct worker *worker);
+
+/* Returns true when the worker is wanted for a search, or false if its thread should exit. */
+bool cadge_sleep(struct worker *worker);
+
+/* Frees the seat of an exiting thread, which no longer uses its record. */
+void cadge_seat_vacate(struct team *team, int id);
+
+/* Changes how many seats are in use. Threads in the others exit once they are idle. */
+void cadge_seats_resize(struct team *team, int count);
+
+#endif

@@ -1,0 +1,223 @@
+/* The thief's side: getting a task out of one victim. */
+#include "steal/delivery.h"
+#include "steal/desk.h"
+#include "steal/protocol.h"
+#include "steal/sleep.h"
+#include "steal/slot.h"
+#include "steal/team.h"
+
+/* A batch needs the batch tray, which an outer hunt may not have finished with. */
+static uint32_t appetite(const struct worker *thief)
+{
+    return tray_is_empty(&thief->batch) ? thief->appetite : 1;
+}
+
+/* Has the victim refill its outbox while the thief runs the last task from it. */
+static void ring_for_refill(const struct worker *thief, struct worker *victim)
+{
+    if (!worker_has_work(victim) || !desk_try(victim))
+        return;
+    victim->outbox_appetite = thief->appetite;
+    desk_ring(victim);
+    desk_leave(victim);
+}
+
+bool cadge_thief_claim(struct hunt *hunt)
+{
+    struct worker *thief = hunt->thief;
+    struct tray *tray = hunt->hand_off.tray;
+    hunt->task = tray_claim(&hunt->hand_off);
+    if (!hunt->task)
+        return false;
+    __builtin_prefetch(hunt->task, 1);
+    /* The release publishes the record. Pairs with the acquire in first_choice(). */
+    if (atomic_load_explicit(&tray->thief, memory_order_relaxed) != thief)
+        atomic_store_explicit(&tray->thief, thief, memory_order_release);
+
+    if (tray == &hunt->victim->signpost.outbox) {
+        if (claims_next(hunt->hand_off.claims) == 1) {
+            count(&thief->counters.answered);
+            count(&thief->counters.outbox);
+        }
+        if (claims_left(hunt->hand_off.claims) == 0)
+            ring_for_refill(thief, hunt->victim);
+    }
+    return true;
+}
+
+static enum outcome accept_answer(struct hunt *hunt)
+{
+    struct worker *thief = hunt->thief;
+    struct request *request = &thief->request;
+    hunt->victim = thief->asked;
+    bool offered = tray_look(&request->reply, &hunt->hand_off) ||
+                   (request->appetite > 1 && tray_look(&thief->batch, &hunt->hand_off));
+    if (!offered || !cadge_thief_claim(hunt))
+        return TAKEN_BACK;
+    if (claims_left(hunt->hand_off.claims) > 0) {
+        /* The first task may prove long, so the rest of a batch is on offer to others. */
+        signpost_set_lineage(&thief->signpost, hunt->hand_off.scope);
+        cadge_announce(thief, hunt->hand_off.scope);
+    }
+    return CAUGHT;
+}
+
+enum outcome cadge_thief_collect(struct hunt *hunt)
+{
+    struct request *request = &hunt->thief->request;
+    enum request_state state = request_state(request);
+    if (state == REQUEST_ANSWERING) {
+        for (uint64_t began = clock_now(); state == REQUEST_ANSWERING;
+             state = request_state(request))
+            cadge_spin(clock_since(began));
+    }
+    if (state != REQUEST_ANSWERED && state != REQUEST_REFUSED)
+        return FOUND_NOTHING;
+    request_close(request, REQUEST_IDLE);
+    if (state == REQUEST_ANSWERED)
+        return accept_answer(hunt);
+    count(&hunt->thief->counters.refused);
+    return FOUND_NOTHING;
+}
+
+enum outcome cadge_thief_withdraw(struct hunt *hunt)
+{
+    struct request *request = &hunt->thief->request;
+    if (request_state(request) != REQUEST_ASKING ||
+        !request_move(request, REQUEST_ASKING, REQUEST_WITHDRAWN))
+        return cadge_thief_collect(hunt);
+    count(&hunt->thief->counters.withdrawn);
+    return FOUND_NOTHING;
+}
+
+/* Posts the thief's request, which is idle or withdrawn. Returns false if it is stuck for now in
+ * the inbox of a victim whose desk is busy. */
+static bool post(const struct hunt *hunt, struct worker *victim)
+{
+    struct worker *thief = hunt->thief;
+    struct request *request = &thief->request;
+    request->awaited = hunt->awaited;
+    request->appetite = appetite(thief);
+    if (thief->asked != victim || !request_move(request, REQUEST_WITHDRAWN, REQUEST_ASKING)) {
+        if (request_state(request) == REQUEST_WITHDRAWN) {
+            if (!desk_try(thief->asked))
+                return false;
+            cadge_inbox_sweep(&thief->asked->inbox);
+            desk_leave(thief->asked);
+        }
+        thief->asked = victim;
+        cadge_inbox_post(&victim->inbox, request);
+    }
+    count(&thief->counters.requests);
+    return true;
+}
+
+void cadge_thief_stand(struct hunt *hunt, struct worker *victim)
+{
+    enum request_state state = request_state(&hunt->thief->request);
+    /* There is no need to ring: a victim whose flag is low stops at its next spawn. */
+    if ((state == REQUEST_IDLE || state == REQUEST_WITHDRAWN) &&
+        (victim->team->delivery == CADGE_DELIVERY_POLL ||
+         clock_since(hunt->began) >= STAND_AFTER_NS))
+        (void)post(hunt, victim);
+}
+
+/* Waits for the answer to a posted request, and sees to it that the request reaches the victim. */
+static enum outcome await_answer(struct hunt *hunt, struct worker *victim, uint64_t outbox_seen)
+{
+    struct worker *thief = hunt->thief;
+    struct delivery delivery = {.thief = thief, .victim = victim};
+    for (uint64_t sent = clock_now(), next_delivery = 0;;) {
+        uint64_t waited = clock_since(sent);
+        /* The flag comes first, since an answer that takes the last task lowers it afterwards. */
+        bool has_work = worker_has_work(victim);
+        if (request_state(&thief->request) != REQUEST_ASKING) {
+            count_latency(&thief->counters, waited);
+            return cadge_thief_collect(hunt);
+        }
+        if (!has_work) {
+            count_latency(&thief->counters, waited);
+            count(&thief->counters.refused);
+            return FOUND_NOTHING;
+        }
+        if (waited > PATIENCE_NS || (hunt->awaited && slot_is_done(hunt->awaited)) ||
+            claims_generation(tray_claims(&victim->signpost.outbox)) != outbox_seen) {
+            enum outcome outcome = cadge_thief_withdraw(hunt);
+            return outcome == FOUND_NOTHING ? UNANSWERED : outcome;
+        }
+        if (waited >= next_delivery) {
+            cadge_deliver(&delivery);
+            next_delivery = waited + DELIVER_EVERY_NS;
+        } else {
+            cadge_spin(waited);
+        }
+    }
+}
+
+static enum outcome ask(struct hunt *hunt, struct worker *victim, uint64_t outbox_seen)
+{
+    struct worker *thief = hunt->thief;
+    if (thief->asked != victim || request_state(&thief->request) != REQUEST_ASKING) {
+        enum outcome outcome = cadge_thief_withdraw(hunt);
+        if (outcome != FOUND_NOTHING)
+            return outcome;
+        if (!post(hunt, victim))
+            return UNANSWERED;
+    }
+    return await_answer(hunt, victim, outbox_seen);
+}
+
+/* Whether a joiner may claim from an outbox whose tasks are further down than its task's own
+ * spawns. Their scopes may be followed under their owner's desk, which it needs to sync them. */
+static enum outcome check_ancestry(struct hunt *hunt, struct worker *victim)
+{
+    if (!desk_try(victim))
+        return UNANSWERED;
+    bool related = tray_look(&victim->signpost.outbox, &hunt->hand_off) &&
+                   scope_descends_from(hunt->hand_off.scope, hunt->awaited);
+    desk_leave(victim);
+    return related ? CAUGHT : FOUND_NOTHING;
+}
+
+/* Takes from a tray that needs no answer: the victim's outbox, or the rest of its batch. */
+static enum outcome take_from(struct hunt *hunt, struct worker *victim, struct tray *tray)
+{
+    while (!tray_is_empty(tray)) {
+        /* An answer that came while the thief was running something else would lie unclaimed. */
+        enum outcome outcome = cadge_thief_withdraw(hunt);
+        if (outcome != FOUND_NOTHING || !tray_look(tray, &hunt->hand_off))
+            return outcome;
+        if (hunt->awaited && hunt->hand_off.within != hunt->awaited) {
+            outcome = tray == &victim->batch ? FOUND_NOTHING : check_ancestry(hunt, victim);
+            if (outcome != CAUGHT)
+                return outcome;
+        }
+        hunt->victim = victim;
+        if (cadge_thief_claim(hunt))
+            return CAUGHT;
+    }
+    return FOUND_NOTHING;
+}
+
+enum outcome cadge_thief_steal(struct hunt *hunt, struct worker *victim)
+{
+    struct signpost *signpost = &victim->signpost;
+    count(&hunt->thief->counters.probes);
+    if (!cadge_offers_work(victim)) {
+        /* Without the flag, a thief would not ask as often as it can look. Count one look round. */
+        if (hunt->fresh)
+            count(&hunt->thief->counters.saved);
+        return FOUND_NOTHING;
+    }
+    uint64_t lineage = atomic_load_explicit(&signpost->lineage, memory_order_relaxed);
+    if (hunt->awaited && !lineage_may_include(lineage, hunt->awaited))
+        return FOUND_NOTHING;
+
+    uint64_t outbox_seen = claims_generation(tray_claims(&signpost->outbox));
+    enum outcome outcome = take_from(hunt, victim, &signpost->outbox);
+    if (outcome == FOUND_NOTHING)
+        outcome = take_from(hunt, victim, &victim->batch);
+    if (outcome == FOUND_NOTHING && worker_has_work(victim))
+        outcome = ask(hunt, victim, outbox_seen);
+    return outcome;
+}

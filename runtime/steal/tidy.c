@@ -1,0 +1,40 @@
+#include "steal/tidy.h"
+
+#include "steal/desk.h"
+#include "steal/roster.h"
+#include "steal/victim.h"
+
+void cadge_tidy_after_call(struct worker *owner)
+{
+    /* A flag left up would have thieves signal a thread that has gone back to the application. */
+    bool is_signalled = owner->team->delivery == CADGE_DELIVERY_SIGNAL;
+    owner->top_hint = owner->deque.slots;
+
+    desk_take(owner);
+    size_t surplus = cadge_deque_surplus(&owner->deque);
+    bool trims = surplus > 0 && (surplus > ALWAYS_TRIM_SLOTS || owner->trimmed_at == 0 ||
+                                 clock_since(owner->trimmed_at) >= TRIM_EVERY_NS);
+    bool waits = surplus > 0 && !trims;
+    if (!waits || is_signalled)
+        desk_set_flag(owner, false);
+    if (trims) {
+        cadge_deque_trim(&owner->deque);
+        owner->trimmed_at = clock_now();
+    }
+    owner->untidy = waits || is_signalled;
+    cadge_serve(owner);
+}
+
+void cadge_tidy_team(struct team *team)
+{
+    FOR_EACH_WORKER (worker, team) {
+        if (!desk_try(worker))
+            continue;
+        /* With the flag low, the owner can fill one slot at most before it stops at the desk. */
+        struct deque *deque = &worker->deque;
+        if (cadge_deque_surplus(deque) > 0 && !worker_has_work(worker) &&
+            deque->tail == deque->slots && !slot_thunk(deque->slots))
+            cadge_deque_trim(deque);
+        desk_leave(worker);
+    }
+}

@@ -1,0 +1,92 @@
+/* The scheduler's tuning constants. None of them affects a result. */
+#ifndef CADGE_STEAL_TUNING_H
+#define CADGE_STEAL_TUNING_H
+
+#include "os/clock.h"
+
+/* ---- What is worth stealing ---- */
+
+/* What a steal costs both sides, in cache misses. A shorter one was a loss. */
+#define STEAL_COST_NS (1 * MICROSECOND)
+
+/* What each task of a batch costs its owner, who reads the result from another core. */
+#define BATCHED_TASK_COST_NS UINT64_C(50)
+
+/* A thief forgives this much loss after good steals, since most tasks of a lopsided tree are
+ * leaves. */
+#define MOST_CREDIT_NS (20 * MICROSECOND)
+
+/* A batch is sized to last this many polling intervals: long enough to pay for its request. */
+#define BATCH_INTERVALS 2
+
+/* The most tasks in a batch. It fits the fields of a tray's claim word. */
+#define MOST_IN_BATCH 1024
+
+/* ---- Back-off, which doubles with each loss ---- */
+
+#define FIRST_BACK_OFF_NS UINT64_C(250)
+
+/* Up to this the thief spins. A longer wait is a nap, which frees its CPU. */
+#define LONGEST_SPUN_BACK_OFF_NS (16 * MICROSECOND)
+
+/* A vain steal costs its victim up to 5 us, with a barrier: 2% of this and the timer's slack. */
+#define LONGEST_BACK_OFF_NS (200 * MICROSECOND)
+
+/* ---- Asking ---- */
+
+/* A thief watches outboxes for this long before it leaves a request standing, because an outbox is
+ * two cache misses quicker than a deal. */
+#define STAND_AFTER_NS (1 * MICROSECOND)
+
+/* How often a waiting thief looks at the victim's desk, whose cache line the victim needs. */
+#define DELIVER_EVERY_NS (1 * MICROSECOND)
+
+/* A thief tries another victim after this: ten default polling intervals. */
+#define PATIENCE_NS (100 * MICROSECOND)
+
+/* Where no rescue is possible, a victim that has not heard the doorbell for this long, or for two
+ * polling intervals, has its flag lowered so that thieves can sleep. */
+#define MUTE_AFTER_NS (200 * MICROSECOND)
+
+/* A signal that is unanswered after many time slices is blocked, and the victim is rescued. */
+#define SIGNAL_PATIENCE_NS (100 * MILLISECOND)
+
+/* Barriers of one pool are at least this far apart, so that they take about a tenth of the time of
+ * running threads at worst. A shorter wait before a rescue shortens the gap in proportion. */
+#define BARRIER_GAP_NS (25 * MICROSECOND)
+#define BARRIER_GAP_IN_RESCUE_WAITS 5
+
+/* ---- Sleeping ---- */
+
+/* How long a worker searches before it sleeps: about twice what a wake-up takes. */
+#define SEARCH_NS (50 * MICROSECOND)
+
+/* How long a thread sleeps before it exits. Starting it again costs under 0.01% of this. */
+#define RETIRE_AFTER_NS SECOND
+
+/* How many steals up its ancestry a new task looks for sleeping joiners. */
+#define MOST_ANCESTORS_WOKEN 64
+
+/* ---- Space ---- */
+
+/* The stated limit on a worker's pending spawns. It takes 1 GiB of address space. */
+#define MOST_SLOTS ((size_t)1 << 24)
+
+/* What a deque starts with, and keeps while it is idle: 32 KiB. */
+#define RESTING_SLOTS ((size_t)512)
+
+/* A deque is trimmed at most this often, since growing it again costs page faults, */
+#define TRIM_EVERY_NS SECOND
+/* unless it has more slots than this (128 MiB). */
+#define ALWAYS_TRIM_SLOTS ((size_t)1 << 21)
+
+/* Helping at a join puts about this much of the runtime on the stack. */
+#define HELP_FRAME_BYTES 448
+
+/* Those frames may fill one part in this many of a stack. Past that, a joiner only waits. */
+#define HELP_STACK_SHARE 4
+
+/* So few of them fit any stack, so its size is not looked up until they are passed. */
+#define SAFE_HELP_DEPTH 8
+
+#endif

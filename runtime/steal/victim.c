@@ -1,0 +1,181 @@
+/* The victim's side: what happens at a safe point. */
+#include "steal/victim.h"
+
+#include "steal/desk.h"
+#include "steal/protocol.h"
+#include "steal/sleep.h"
+#include "steal/slot.h"
+#include "steal/team.h"
+
+#include <cadge/join.h>
+#include <unistd.h>
+
+/* The oldest private tasks, as they would be handed off. */
+struct offer {
+    cadge_thunk_ *run;
+    struct scope *scope;
+    uint32_t count;
+};
+
+/* Offers the oldest task, whose function is run. A thief with an appetite also gets the siblings
+ * after it, up to half of them. */
+static struct offer make_offer(const struct worker *victim, cadge_thunk_ *run, uint32_t appetite)
+{
+    const cadge_slot_ *oldest = victim->deque.tail;
+    size_t most = appetite > 1 ? 2 * (size_t)appetite : 1;
+    struct scope *scope = victim->scope;
+    for (; scope->base > oldest; scope = scope->parent) {
+        if ((size_t)(scope->base - oldest) < most)
+            most = (size_t)(scope->base - oldest);
+    }
+    uint32_t siblings = 1;
+    while (siblings < most && slot_thunk(oldest + siblings) == run)
+        siblings++;
+    return (struct offer){run, scope, siblings > 1 ? siblings / 2 : 1};
+}
+
+/* The one way in which tasks leave the private deque. */
+static void hand_off(struct worker *victim, struct offer offer, struct tray *tray)
+{
+    cadge_slot_ *first = victim->deque.tail;
+    for (uint32_t i = 0; i < offer.count; i++)
+        slot_set_state(first + i, (uintptr_t)tray);
+    tray_fill(tray, first, offer.count, offer.run, offer.scope);
+    victim->deque.tail += offer.count;
+}
+
+static void count_answer(const struct worker *victim, struct worker *answerer)
+{
+    count(answerer == victim ? &answerer->counters.answered : &answerer->counters.rescued);
+    /* Only a standing request outlasts a lowered flag. */
+    if (answerer == victim && !worker_has_work(victim))
+        count(&answerer->counters.dealt);
+}
+
+static struct worker *thief_of(struct request *request)
+{
+    return (struct worker *)((char *)request - offsetof(struct worker, request));
+}
+
+void cadge_answer_requests(struct worker *victim, struct worker *answerer)
+{
+    while (inbox_has_mail(&victim->inbox)) {
+        cadge_thunk_ *run = slot_thunk(victim->deque.tail);
+        if (!run) {
+            /* One store refuses them all. They stand in the inbox, for the next spawns to fill. */
+            desk_set_flag(victim, false);
+            return;
+        }
+        struct request *request = cadge_inbox_take(&victim->inbox);
+        if (!request)
+            return;
+        struct offer offer = make_offer(victim, run, request->appetite);
+        if (request->awaited && !scope_descends_from(offer.scope, request->awaited)) {
+            request_close(request, REQUEST_REFUSED);
+            continue;
+        }
+        hand_off(victim, offer, offer.count > 1 ? &thief_of(request)->batch : &request->reply);
+        request_close(request, REQUEST_ANSWERED);
+        victim->handed_at = clock_now();
+        count_answer(victim, answerer);
+    }
+}
+
+/* While tasks are living long enough to be worth stealing, answers the next thief in advance. */
+static bool fill_outbox(struct worker *owner)
+{
+    struct tray *outbox = &owner->signpost.outbox;
+    cadge_thunk_ *run = slot_thunk(owner->deque.tail);
+    if (!run || !owner->coarse || owner->team->delivery == CADGE_DELIVERY_POLL ||
+        team_count(owner->team) == 1 || !tray_is_empty(outbox))
+        return false;
+    signpost_set_lineage(&owner->signpost, owner->scope);
+    hand_off(owner, make_offer(owner, run, owner->outbox_appetite), outbox);
+    owner->outbox_appetite = 1;
+    owner->handed_at = clock_now();
+    return true;
+}
+
+/* Returns true if it raised the flag. On fine grain the flag stays up over an empty deque, which
+ * would otherwise send every other spawn down the slow path. */
+static bool update_flag(struct worker *owner)
+{
+    bool has_tasks = slot_thunk(owner->deque.tail) != NULL;
+    bool raised = has_tasks && !worker_has_work(owner);
+    if (raised)
+        signpost_set_lineage(&owner->signpost, owner->scope);
+    if (has_tasks || owner->coarse)
+        desk_set_flag(owner, has_tasks);
+    return raised;
+}
+
+void cadge_serve(struct worker *owner)
+{
+    cadge_answer_requests(owner, owner);
+    bool filled = fill_outbox(owner);
+    bool raised = update_flag(owner);
+    desk_reset_gate(owner);
+    desk_leave(owner);
+    if (filled || raised)
+        cadge_announce(owner, owner->scope);
+}
+
+void cadge_push_slow_(cadge_slot_ *task)
+{
+    struct worker *owner = cadge_self;
+    desk_take(owner);
+    if (task >= owner->deque.limit) {
+        cadge_deque_grow(&owner->deque);
+        owner->untidy = true;
+    }
+    cadge_serve(owner);
+}
+
+void cadge_poll(void)
+{
+    if (__builtin_expect(__atomic_load_n(&cadge_thread_gate_.floor, __ATOMIC_RELAXED) == GATE_RUNG,
+                         0)) {
+        desk_take(cadge_self);
+        cadge_serve(cadge_self);
+    }
+}
+
+void cadge_owner_attach(struct worker *owner)
+{
+    desk_take(owner);
+    owner->desk.gate = &cadge_thread_gate_;
+    if (owner->team->delivery == CADGE_DELIVERY_SIGNAL) {
+        atomic_store_explicit(&owner->desk.thread, gettid(), memory_order_relaxed);
+        owner->untidy = true;
+    }
+    cadge_self = owner;
+    cadge_serve(owner);
+}
+
+void cadge_owner_detach(struct worker *owner)
+{
+    desk_take(owner);
+    if (!slot_thunk(owner->deque.tail))
+        desk_set_flag(owner, false);
+    cadge_self = NULL;
+    gate_set(owner->desk.gate, 0, 0);
+    owner->desk.gate = NULL;
+    atomic_store_explicit(&owner->desk.thread, 0, memory_order_relaxed);
+    desk_leave(owner);
+}
+
+void cadge_owner_go_idle(struct worker *owner)
+{
+    if (!worker_has_work(owner))
+        return;
+    desk_take(owner);
+    desk_set_flag(owner, false);
+    cadge_serve(owner);
+}
+
+void cadge_owner_set_scope(struct worker *owner, struct scope *scope)
+{
+    desk_take(owner);
+    owner->scope = scope;
+    desk_leave(owner);
+}

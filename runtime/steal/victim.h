@@ -1,0 +1,14 @@
+/* The victim's side of the protocol, for the files that complete it. */
+#ifndef CADGE_STEAL_VICTIM_H
+#define CADGE_STEAL_VICTIM_H
+
+#include "steal/worker.h"
+
+/* Answers the requests in an inbox. Caller: holds the victim's desk, and is either on the victim's
+ * thread or a rescuer that the barrier has cleared to read its deque. */
+void cadge_answer_requests(struct worker *victim, struct worker *answerer);
+
+/* A safe point. Caller: the owner, holding its desk, which this leaves. */
+void cadge_serve(struct worker *owner);
+
+#endif

@@ -1,0 +1,42 @@
+#include "steal/worker.h"
+
+#include "steal/alarm.h"
+
+#include <string.h>
+
+_Thread_local struct worker *cadge_self;
+__thread struct cadge_gate_ cadge_thread_gate_;
+
+void cadge_worker_init(struct worker *worker)
+{
+    worker->root = (struct scope){.worker = worker, .base = worker->deque.slots};
+    worker->scope = &worker->root;
+    worker->top_hint = worker->deque.slots;
+    worker->calls = 0;
+    worker->help_depth = 0;
+    worker->rank = -1;
+    worker->random = ((uint64_t)worker->id + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    cadge_worker_reset(worker);
+}
+
+void cadge_worker_reset(struct worker *worker)
+{
+    memset(&worker->signpost, 0, sizeof worker->signpost);
+    memset(&worker->batch, 0, sizeof worker->batch);
+    memset(&worker->desk, 0, sizeof worker->desk);
+    memset(&worker->request, 0, sizeof worker->request);
+    memset(&worker->counters, 0, sizeof worker->counters);
+    cadge_inbox_init(&worker->inbox);
+    atomic_store(&worker->alarm, ALARM_RUNG);
+    atomic_store(&worker->awaited, NULL);
+    /* Until a task proves short, the first spawn goes to the outbox and needs no rescue. */
+    worker->coarse = true;
+    worker->handed_at = 0;
+    worker->outbox_appetite = 1;
+    worker->appetite = 1;
+    worker->searching = false;
+    worker->asked = NULL;
+    worker->favourite = NULL;
+    worker->credit = 0;
+    worker->back_off = 0;
+}
