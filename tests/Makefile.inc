@@ -25,3 +25,12 @@ include tests/unit/internals.inc
 include tests/host/Makefile.inc
 include tests/stress/Makefile.inc
 include tests/compile/Makefile.inc
+
+# What scripts/test-under runs: every test program but those of the folders named here, which run
+# other programs or replace the library's threads and memory. Only what they link is built.
+portable_tests = $(filter-out tests/bench/% tests/faults/% tests/seeded/%, \
+	$(filter $(check_PROGRAMS), $(TESTS)))
+.PHONY: check-portable
+check-portable:
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(strip $(portable_tests))' \
+		check_PROGRAMS= check_LTLIBRARIES= check_SCRIPTS=
