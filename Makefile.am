@@ -6,6 +6,7 @@ warnings = -Wall -Wextra -Wconversion
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/runtime
 AM_CFLAGS = -std=c11 -pthread $(warnings)
 AM_CXXFLAGS = -std=c++17 -pthread $(warnings)
+ARFLAGS = cr
 
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
