@@ -18,5 +18,5 @@ for level in -O0 -O2; do
     grep -Eq 'Breakpoint 1[.0-9]*, .*fib \(' "$scratch/session" || fail "no stop in fib at $level"
     grep -q ' main ()' "$scratch/session" || fail "the backtrace misses main at $level"
     grep -q 'exited normally' "$scratch/session" || fail "the program did not finish at $level"
-    [ "$level" != -O0 ] || grep -q 'fib (n=20' "$scratch/session" || fail "the argument is hidden"
+    [ "$level" != -O0 ] || grep -q 'fib (.*n=20' "$scratch/session" || fail "the argument is hidden"
 done

@@ -115,10 +115,17 @@ START_TEST(fork_may_come_while_another_thread_makes_the_first_call)
 }
 END_TEST
 
+/* The child of a pool's own thread has one worker fewer in that pool, since the caller is gone. */
+static void work_with_a_thief(void)
+{
+    run_on_thief(compute, NULL);
+    cadge_pool_run(created, work_in_parallel, NULL);
+}
+
 static void fork_child_that_works(void *unused)
 {
     (void)unused;
-    require_child_succeeds(use_both_pools);
+    require_child_succeeds(work_with_a_thief);
 }
 
 START_TEST(child_of_a_task_may_start_new_work)
@@ -218,6 +225,32 @@ START_TEST(child_may_sync_a_finished_task_and_return_from_the_call)
 }
 END_TEST
 
+static void fork_and_return(void *unused)
+{
+    (void)unused;
+    continue_in_child();
+}
+
+static void return_from_stolen_task_in_child(void)
+{
+    run_on_thief(fork_and_return, NULL);
+}
+
+START_TEST(child_that_returns_to_an_owner_that_is_gone_is_told_so)
+{
+    use_default_pool(2, _i);
+    assert_misuse(return_from_stolen_task_in_child, "fork");
+}
+END_TEST
+
+START_TEST(fork_handlers_of_the_program_may_use_the_pools)
+{
+    start_both_pools(_i);
+    ck_assert_int_eq(pthread_atfork(use_both_pools, use_both_pools, use_both_pools), 0);
+    assert_child_succeeds(use_and_destroy);
+}
+END_TEST
+
 static void run_program(size_t index, void *unused)
 {
     (void)index, (void)unused;
@@ -240,6 +273,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("fork");
     TCase *tcase = suite_case(suite, "outside", TAG_FORK);
     ADD_FOR_EACH_DELIVERY(tcase, every_pool_works_in_parent_child_and_grandchild);
+    ADD_FOR_EACH_DELIVERY(tcase, fork_handlers_of_the_program_may_use_the_pools);
 
     /* A sanitizer's own locks may be held at the fork. */
     tcase = suite_case(suite, "busy", TAG_FORK " " TAG_NATIVE);
@@ -252,5 +286,6 @@ Suite *test_suite(void)
     ADD_FOR_EACH_DELIVERY(tcase, child_may_sync_tasks_that_nobody_had_started);
     ADD_FOR_EACH_DELIVERY(tcase, child_that_syncs_a_task_of_a_lost_thread_is_told_so);
     ADD_FOR_EACH_DELIVERY(tcase, child_may_sync_a_finished_task_and_return_from_the_call);
+    ADD_FOR_EACH_DELIVERY(tcase, child_that_returns_to_an_owner_that_is_gone_is_told_so);
     return suite;
 }

@@ -176,11 +176,10 @@ START_TEST(stray_sigurg_is_harmless)
 }
 END_TEST
 
-START_TEST(caller_that_blocks_sigurg_still_answers_at_safe_points)
+START_TEST(caller_that_blocks_sigurg_keeps_it_blocked_and_is_reached_anyway)
 {
     use_default_pool(3, CADGE_DELIVERY_SIGNAL);
     block(SIGURG);
-    latch_poll_with(cadge_poll);
     run_on_every_worker(compute, NULL);
     sigset_t blocked;
     ck_assert_int_eq(pthread_sigmask(SIG_BLOCK, NULL, &blocked), 0);
@@ -222,7 +221,7 @@ Suite *test_suite(void)
     tcase = suite_case(suite, "sigurg", NULL);
     tcase_add_loop_test(tcase, earlier_sigurg_handler_still_gets_its_signals, 0, 2);
     tcase_add_loop_test(tcase, stray_sigurg_is_harmless, 0, 2);
-    tcase_add_test(tcase, caller_that_blocks_sigurg_still_answers_at_safe_points);
+    tcase_add_test(tcase, caller_that_blocks_sigurg_keeps_it_blocked_and_is_reached_anyway);
 
     tcase = suite_case(suite, "native", TAG_NATIVE);
     ADD_FOR_EACH_DELIVERY(tcase, signal_for_sigwait_goes_to_no_worker);

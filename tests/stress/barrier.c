@@ -8,7 +8,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -72,6 +72,7 @@ START_TEST(same_stress_fails_without_the_barrier)
     removed = true;
     struct child child = child_run(stress);
     ck_assert_uint_gt(*barriers, 0);
+    (void)printf("after %lu missing barriers: signal %d, %s\n", *barriers, child.signal, child.err);
     /* A task that runs twice can also crash the program, or hang it. */
     ck_assert_msg(child.status == WRONG_STATUS || (child.signal && child.signal != SIGKILL),
                   "%lu missing barriers went unnoticed: %.2000s", *barriers, child.err);

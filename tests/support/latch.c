@@ -22,10 +22,16 @@ void latch_poll_with(void (*poll)(void))
     poll_function = poll;
 }
 
+/* Waking all at each arrival of a large meeting would take time with the square of its size. */
+static void arrive_and_wake_at(struct latch *latch, int count)
+{
+    if (__atomic_add_fetch(&latch->arrivals, 1, __ATOMIC_SEQ_CST) >= count)
+        syscall(SYS_futex, &latch->arrivals, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
 void latch_arrive(struct latch *latch)
 {
-    __atomic_fetch_add(&latch->arrivals, 1, __ATOMIC_SEQ_CST);
-    syscall(SYS_futex, &latch->arrivals, FUTEX_WAKE_PRIVATE, INT_MAX);
+    arrive_and_wake_at(latch, 1);
 }
 
 int latch_arrivals(const struct latch *latch)
@@ -50,4 +56,10 @@ void latch_wait_at(struct latch *latch, int count, const char *file, int line)
         if (slice < LONGEST_SLICE_NS)
             slice *= 2;
     }
+}
+
+void latch_meet_at(struct latch *latch, int count, const char *file, int line)
+{
+    arrive_and_wake_at(latch, count);
+    latch_wait_at(latch, count, file, line);
 }

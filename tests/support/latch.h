@@ -19,7 +19,8 @@ int latch_arrivals(const struct latch *latch);
 void latch_wait_at(struct latch *latch, int count, const char *file, int line);
 
 /* Arrives, then waits: count threads can pass only by running at once. */
-#define LATCH_MEET(latch, count) (latch_arrive(latch), LATCH_WAIT(latch, count))
+#define LATCH_MEET(latch, count) latch_meet_at(latch, count, __FILE__, __LINE__)
+void latch_meet_at(struct latch *latch, int count, const char *file, int line);
 
 /* Has every later wait in this process call poll from time to time. */
 void latch_poll_with(void (*poll)(void));

@@ -203,6 +203,17 @@ START_TEST(pool_cannot_be_destroyed_under_a_running_call)
 }
 END_TEST
 
+static void run_in_no_pool(void)
+{
+    cadge_pool_run(NULL, do_nothing, NULL);
+}
+
+START_TEST(null_pool_cannot_be_run_in)
+{
+    assert_misuse(run_in_no_pool, "null pool");
+}
+END_TEST
+
 static volatile int *pending; /* Shared with the child. */
 
 static CADGE_VOID_TASK(overfills)
@@ -236,6 +247,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, sync_of_the_wrong_task_names_what_was_synced);
     tcase_add_test(tcase, default_pool_cannot_be_destroyed);
     tcase_add_test(tcase, pool_cannot_be_destroyed_under_a_running_call);
+    tcase_add_test(tcase, null_pool_cannot_be_run_in);
     tcase_add_test(suite_case(suite, "limit", TAG_NATIVE), full_deque_names_its_limit);
     return suite;
 }

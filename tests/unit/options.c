@@ -241,7 +241,8 @@ static void require_stack_size(void *arg)
     REQUIRE(pthread_getattr_np(pthread_self(), &attributes) == 0);
     REQUIRE(pthread_attr_getstacksize(&attributes, &size) == 0);
     REQUIRE(pthread_attr_destroy(&attributes) == 0);
-    REQUIRE(size >= wanted && size <= 4 * wanted);
+    /* The C library rounds it down to an alignment. */
+    REQUIRE(size > wanted - 4096 && size <= 4 * wanted);
     compute(NULL);
 }
 

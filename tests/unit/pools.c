@@ -59,18 +59,24 @@ static void claim_id(void *claimed)
     atomic_fetch_or((atomic_uint *)claimed, 1U << (unsigned)cadge_worker_id());
 }
 
-static void require_distinct_ids(void *unused)
+static bool ids_run_from_zero_to_the_count(void)
 {
-    (void)unused;
     atomic_uint claimed = 0;
     run_on_every_worker(claim_id, &claimed);
-    REQUIRE(claimed == (1U << (unsigned)cadge_worker_count()) - 1);
+    return claimed == (1U << (unsigned)cadge_worker_count()) - 1;
+}
+
+/* A worker that was in the middle of a search may take one more task before it retires. */
+static void await_resized_ids(void)
+{
+    REPEAT_UNTIL (ids_run_from_zero_to_the_count())
+        nap_ns(MILLISECOND);
 }
 
 START_TEST(workers_are_numbered_from_zero_without_gaps)
 {
     use_default_pool(9, _i);
-    require_distinct_ids(NULL);
+    ck_assert(ids_run_from_zero_to_the_count());
 }
 END_TEST
 
@@ -240,7 +246,7 @@ START_TEST(resized_pool_has_that_many_workers)
     for (int i = 0; i < COUNT_OF(sizes); i++) {
         ck_assert_int_eq(cadge_pool_resize(cadge_pool_default(), sizes[i]), 0);
         ck_assert_int_eq(cadge_worker_count(), sizes[i]);
-        require_distinct_ids(NULL);
+        await_resized_ids();
     }
 }
 END_TEST
@@ -301,7 +307,7 @@ START_TEST(retuning_under_load_loses_no_task)
     join_thread(tuners[0]);
     join_thread(tuners[1]);
     ck_assert_int_eq(cadge_pool_resize(cadge_pool_default(), 8), 0);
-    require_distinct_ids(NULL);
+    await_resized_ids();
 }
 END_TEST
 
