@@ -198,6 +198,7 @@ int main(void)
     puts(
         "\nEach parallel answer equals the serial one. An idle worker sends a busy one a request,\n"
         "which is answered with a task, refused, withdrawn, or rescued: answered by the thief\n"
-        "itself, because the victim was deep in serial code.");
+        "itself, because the victim was deep in serial code. Some answers are made in advance,\n"
+        "so there can be more answers than requests.");
     return EXIT_SUCCESS;
 }
