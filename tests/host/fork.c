@@ -225,6 +225,32 @@ START_TEST(child_may_sync_a_finished_task_and_return_from_the_call)
 }
 END_TEST
 
+static void fork_and_go_on(void *unused)
+{
+    continue_in_child();
+    work_in_parallel(unused);
+}
+
+static void fork_in_created_pool(void *unused)
+{
+    cadge_pool_run(created, fork_and_go_on, unused);
+    work_in_parallel(unused);
+}
+
+static void return_through_both_pools_in_child(void)
+{
+    use_both_pools();
+    cadge_pool_run(cadge_pool_default(), fork_in_created_pool, NULL);
+    use_and_destroy();
+}
+
+START_TEST(child_may_return_through_calls_in_two_pools)
+{
+    start_both_pools(_i);
+    assert_child_succeeds(return_through_both_pools_in_child);
+}
+END_TEST
+
 static void fork_and_return(void *unused)
 {
     (void)unused;
@@ -287,5 +313,6 @@ Suite *test_suite(void)
     ADD_FOR_EACH_DELIVERY(tcase, child_that_syncs_a_task_of_a_lost_thread_is_told_so);
     ADD_FOR_EACH_DELIVERY(tcase, child_may_sync_a_finished_task_and_return_from_the_call);
     ADD_FOR_EACH_DELIVERY(tcase, child_that_returns_to_an_owner_that_is_gone_is_told_so);
+    ADD_FOR_EACH_DELIVERY(tcase, child_may_return_through_calls_in_two_pools);
     return suite;
 }

@@ -9,6 +9,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -122,6 +123,38 @@ START_TEST(pool_needs_no_file_descriptor)
 {
     use_default_pool(4, _i);
     assert_child_succeeds(gather_without_descriptors);
+}
+END_TEST
+
+static void gather_without_keys(void)
+{
+    for (pthread_key_t key; pthread_key_create(&key, NULL) == 0;) {
+    }
+    join_thread(start_thread(gather_workers, NULL));
+    run_on_every_worker(compute, NULL);
+}
+
+START_TEST(pool_needs_no_thread_key)
+{
+    use_default_pool(4, _i);
+    assert_child_succeeds(gather_without_keys);
+}
+END_TEST
+
+static void work_in_locked_memory(void)
+{
+    /* One thread's stack, and not a whole deque. */
+    enum { MOST_KIB = 200000 };
+    set_soft_limit(RLIMIT_STACK, 8 << 20);
+    if (mlockall(MCL_FUTURE) == 0)
+        work();
+    REQUIRE(resident_kib() < MOST_KIB);
+}
+
+START_TEST(program_that_locks_its_memory_does_not_pay_for_reserved_space)
+{
+    use_default_pool(2, CADGE_DELIVERY_DEFAULT);
+    assert_child_succeeds(work_in_locked_memory);
 }
 END_TEST
 
@@ -244,6 +277,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, parallelism_returns_when_the_shortage_ends, 0, 3);
     tcase_add_test(tcase, creating_a_pool_without_memory_gives_enomem);
     ADD_FOR_EACH_DELIVERY(tcase, pool_needs_no_file_descriptor);
+    ADD_FOR_EACH_DELIVERY(tcase, pool_needs_no_thread_key);
+    tcase_add_test(tcase, program_that_locks_its_memory_does_not_pay_for_reserved_space);
 
     tcase = suite_case(suite, "sandbox", TAG_NATIVE);
     tcase_add_loop_test(tcase, pool_polls_where_the_barrier_is_refused, 0, 2);

@@ -34,7 +34,8 @@ START_TEST(reloading_piles_up_neither_threads_nor_memory)
     long before_kib = resident_kib();
     for (int round = 0; round < 100; round++)
         load_use_and_unload(NULL);
-    ck_assert_int_le(thread_count(), 3);
+    /* The three workers, and at most two threads that are setting the library up. */
+    ck_assert_int_le(thread_count(), 5);
     await_last_thread();
     ck_assert_int_lt(resident_kib() - before_kib, 512);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void set(const char *name, const char *value)
@@ -160,18 +161,15 @@ START_TEST(table_report_goes_to_stderr)
 }
 END_TEST
 
-static char report_path[] = "/tmp/cadge \"report\" XXXXXX";
+/* A file with no name of its own, so that a failed test leaves nothing behind. */
+static char report_path[32];
 static int report_fd;
 
 static void create_report_file(void)
 {
-    report_fd = mkstemp(report_path);
+    report_fd = memfd_create("report", MFD_CLOEXEC);
     ck_assert_int_ge(report_fd, 0);
-}
-
-static void remove_report_file(void)
-{
-    unlink(report_path);
+    (void)snprintf(report_path, sizeof report_path, "/proc/self/fd/%d", report_fd);
 }
 
 static const char *read_report_file(void)
@@ -256,7 +254,7 @@ Suite *test_suite(void)
     ADD_FOR_SIGNAL_AND_RESCUE(tcase, thief_does_not_rescue_or_signal_before_its_time);
 
     tcase = suite_case(suite, "reports", NULL);
-    tcase_add_checked_fixture(tcase, create_report_file, remove_report_file);
+    tcase_add_checked_fixture(tcase, create_report_file, NULL);
     tcase_add_loop_test(tcase, json_report_has_the_settings_in_effect_and_the_totals, 0,
                         COUNT_OF(deliveries));
     tcase_add_test(tcase, table_report_goes_to_stderr);
