@@ -24,6 +24,7 @@ include tests/unit/Makefile.inc
 include tests/unit/internals.inc
 include tests/host/Makefile.inc
 include tests/stress/Makefile.inc
+include tests/soak/Makefile.inc
 include tests/compile/Makefile.inc
 
 # What scripts/test-under runs: every test program but those of the folders named here, which run
