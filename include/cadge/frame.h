@@ -14,7 +14,7 @@ extern "C++" {
 #include <type_traits>
 
 template <typename T>
-using cadge_type_ = T;
+using cadge_type_ = typename std::remove_reference<T>::type;
 
 template <typename T>
 constexpr bool cadge_fits_ = std::is_trivially_copyable<T>::value && !std::is_array<T>::value;

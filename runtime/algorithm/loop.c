@@ -19,14 +19,14 @@ struct loop {
     void *arg;
     size_t begin, end;
     size_t min_chunk;
-    struct pace_limits limits;
+    struct pace_limits limits; /* All zero in a brief loop, which is not timed. */
 };
 
 /* The frame of a spawned half. */
 struct piece {
     const struct loop *loop;
     size_t begin, end;
-    size_t grain; /* The spawner's pace, or 0 if it was not timing. */
+    size_t grain; /* From the spawner's pace. */
     uint64_t fixed_ns;
 };
 
@@ -60,8 +60,7 @@ static void run_range(struct pass *pass, cadge_slot_ *top, size_t begin, size_t 
 {
     while (!is_one_chunk(pass, end - begin)) {
         size_t middle = begin + (end - begin) / 2;
-        struct piece upper = {pass->loop, middle, end, pass->clock != 0 ? pass->pace.grain : 0,
-                              pass->pace.fixed_ns};
+        struct piece upper = {pass->loop, middle, end, pass->pace.grain, pass->pace.fixed_ns};
         memcpy(top->frame, &upper, sizeof upper);
         spawn(top, run_stolen_piece);
         if (is_one_chunk(pass, middle - begin))
@@ -83,16 +82,11 @@ static void run_stolen_piece(void *frame, cadge_slot_ *top)
 {
     struct piece piece;
     memcpy(&piece, frame, sizeof piece);
-    struct loop loop = *piece.loop;
-    struct pass pass = {&loop, {.grain = piece.grain, .fixed_ns = piece.fixed_ns}, 0, false};
-    if (piece.grain == 0) {
-        /* A loop that lasts long enough to be robbed may not be brief after all. */
-        const struct team *team = cadge_self->team;
-        loop.limits = cadge_pace_limits(loop.end - loop.begin, team_count(team),
-                                        team_poll_interval(team), NULL);
-        pass.pace = cadge_pace_begin(&loop.limits, NULL);
+    struct pass pass = {piece.loop, {.grain = piece.grain}, 0, false};
+    if (piece.loop->limits.interval != 0) {
+        pass.pace = cadge_pace_resume(piece.grain, piece.fixed_ns, piece.end - piece.begin);
+        pass.clock = clock_now();
     }
-    pass.clock = clock_now();
     run_range(&pass, top, piece.begin, piece.end);
 }
 
@@ -131,13 +125,13 @@ static inline void run_loop(void *frame, cadge_slot_ *top)
     struct pass pass = {loop, {.grain = grain}, 0, false};
     run_range(&pass, top, loop->begin, loop->end);
     if (pass.was_robbed)
-        known->untimed = 0;
+        known->untimed = 0; /* It may not be brief any more. */
 }
 
 static inline void start_loop(size_t begin, size_t end, size_t min_chunk,
                               void (*body)(size_t begin, size_t end, void *arg), void *arg)
 {
-    struct loop loop = {body, arg, begin, end, min_chunk, {0, 0, 0}};
+    struct loop loop = {body, arg, begin, end, min_chunk, {0}};
     if (begin < end)
         enter(&loop, run_loop);
 }

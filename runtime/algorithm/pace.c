@@ -3,9 +3,10 @@
 #include "os/clock.h"
 
 enum {
-    /* A body that is not known yet gets this many chunks a worker, at about 15 ns each. */
-    CAUTIOUS_CHUNKS = 256,
-    /* A known one still gets this many, so that a late thief finds something. */
+    /* A worker's share is cut into at most this many chunks of about 15 ns overhead each, just in
+     * case some are expensive, */
+    MOST_CHUNKS = 2048,
+    /* and into at least this many, so that a late thief finds something. */
     FEWEST_CHUNKS = 4,
     /* A fixed cost is spread over this many times as much work, which makes it 3%. */
     FIXED_COST_MULTIPLE = 32,
@@ -23,11 +24,17 @@ enum {
 /* No set-up is this slow, and a worker that took two such iterations would keep others waiting. */
 #define LONGEST_PROBED_NS MILLISECOND
 
-/* Cutting a loop finer than this costs more than it can gain. */
+/* Cutting a known loop finer than this costs more than it can gain. */
 #define SHORTEST_CHUNK_NS UINT64_C(750)
+
+/* An unknown one may hide anything, so it is worth chunks with about 5% of overhead. */
+#define SHORTEST_CAUTIOUS_CHUNK_NS UINT64_C(300)
 
 /* A loop that is shorter would notice the clock being read. */
 #define BRIEF_NS UINT64_C(1500)
+
+/* What such a loop can take if its pieces travel between distant cores. */
+#define BRIEF_WHEN_ROBBED_NS (8 * MICROSECOND)
 
 static size_t least(size_t a, size_t b)
 {
@@ -53,7 +60,7 @@ struct pace_limits cadge_pace_limits(size_t count, int workers, uint64_t interva
                                      const struct body_cost *known)
 {
     size_t share = (count - 1) / (size_t)workers + 1;
-    size_t cap = share / CAUTIOUS_CHUNKS + 1;
+    size_t cap = share / MOST_CHUNKS + 1;
     if (known) {
         /* Last time's mean includes the expensive stretches, so it keeps chunks small before them.
          */
@@ -61,7 +68,8 @@ struct pace_limits cadge_pace_limits(size_t count, int workers, uint64_t interva
                                 scale(known->count, SHORTEST_CHUNK_NS, known->ns));
         cap = greatest(cap, least(usual, scale(known->count, interval, known->ns)));
     }
-    return (struct pace_limits){interval, least(cap, share), share};
+    return (struct pace_limits){interval, known ? 0 : least(interval, SHORTEST_CAUTIOUS_CHUNK_NS),
+                                least(cap, share), share};
 }
 
 struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body_cost *known)
@@ -70,6 +78,14 @@ struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body
         return (struct pace){.grain = 1};
     size_t most = known->fixed_ns >= NOTICEABLE_FIXED_NS ? limits->share : limits->cap;
     return (struct pace){.grain = least(known->grain, most), .fixed_ns = known->fixed_ns};
+}
+
+struct pace cadge_pace_resume(size_t grain, uint64_t fixed_ns, size_t count)
+{
+    /* The spawner's pace was set by other indices, which may have been much cheaper. */
+    if (fixed_ns < NOTICEABLE_FIXED_NS)
+        grain = least(grain, (count - 1) / FEWEST_CHUNKS + 1);
+    return (struct pace){.grain = grain, .fixed_ns = fixed_ns};
 }
 
 /* Where the line through two chunks of different sizes meets a size of zero. */
@@ -90,9 +106,13 @@ void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_
     pace->fixed_ns = least(pace->fixed_ns, ns);
     pace->last_count = count;
     pace->last_ns = ns;
+    pace->total_count += count;
+    pace->total_ns += ns;
 
     uint64_t work = greatest(ns - pace->fixed_ns, ns / FASTEST_GROWTH);
     size_t grain = least(scale(count, limits->interval, work), limits->cap);
+    if (ns < limits->shortest)
+        grain = greatest(grain, scale(count, limits->shortest, ns));
     if (pace->fixed_ns >= NOTICEABLE_FIXED_NS)
         grain = greatest(grain, scale(count, FIXED_COST_MULTIPLE * pace->fixed_ns, work));
     if (++pace->chunks % PROBE_EVERY == 2 && ns >= NOTICEABLE_FIXED_NS && ns < LONGEST_PROBED_NS)
@@ -103,10 +123,13 @@ void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_
 struct body_cost cadge_pace_summary(const struct pace *pace, const struct pace_limits *limits,
                                     size_t count, uint64_t ns)
 {
+    /* Steals can make a brief loop take several times as long, which must not hide that it is. */
+    uint64_t alone_ns =
+        ns < BRIEF_WHEN_ROBBED_NS ? least(ns, scale(count, pace->total_ns, pace->total_count)) : ns;
     return (struct body_cost){.count = count,
                               .ns = ns,
                               .grain = pace->grain,
                               .fixed_ns = pace->fixed_ns,
-                              .brief = scale(count, least(BRIEF_NS, limits->interval), ns),
+                              .brief = scale(count, least(BRIEF_NS, limits->interval), alone_ns),
                               .untimed = UNTIMED_CALLS};
 }

@@ -12,6 +12,7 @@
 /* Fixed for one loop. */
 struct pace_limits {
     uint64_t interval; /* How long a chunk should last. */
+    uint64_t shortest; /* How long it may last, whatever the cap. */
     size_t cap;        /* No chunk is larger, so that it cannot swallow an expensive stretch, */
     size_t share;      /* unless it must be to pay for a fixed cost, and then never past this. */
 };
@@ -23,6 +24,8 @@ struct pace {
     size_t last_count;
     uint64_t last_ns;
     unsigned chunks;
+    size_t total_count;
+    uint64_t total_ns;
 };
 
 /* known is what the body cost last time, or NULL. */
@@ -30,6 +33,9 @@ struct pace_limits cadge_pace_limits(size_t count, int workers, uint64_t interva
                                      const struct body_cost *known);
 
 struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body_cost *known);
+
+/* The pace for a stolen piece of count indices, from the two figures of its spawner's pace. */
+struct pace cadge_pace_resume(size_t grain, uint64_t fixed_ns, size_t count);
 
 /* Takes in that a chunk of count indices lasted ns. */
 void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_t count,

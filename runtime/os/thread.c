@@ -11,17 +11,17 @@ enum { THREAD_NAME_BYTES = 16 };
 
 static void choose_blocked_signals(sigset_t *blocked, int taken)
 {
-    /* Blocking a fault kills the process without a call to its handler. SIGPROF is sent to
-     * whichever thread is running, and blocking it would hide tasks from profilers. Those that the
-     * caller itself blocks may be ones that the application waits for. */
-    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF};
+    /* Blocking a fault kills the process without a call to its handler. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    (void)sigfillset(blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        (void)sigdelset(blocked, faults[i]);
+
+    /* Blocking SIGPROF would hide tasks from profilers, unless the application blocks it too. */
     sigset_t callers;
     (void)pthread_sigmask(SIG_BLOCK, NULL, &callers);
-    (void)sigfillset(blocked);
-    for (size_t i = 0; i < sizeof own / sizeof *own; i++) {
-        if (!sigismember(&callers, own[i]))
-            (void)sigdelset(blocked, own[i]);
-    }
+    if (!sigismember(&callers, SIGPROF))
+        (void)sigdelset(blocked, SIGPROF);
     if (taken != 0)
         (void)sigdelset(blocked, taken);
 }

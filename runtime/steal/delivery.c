@@ -118,13 +118,16 @@ static void send_signal(struct worker *thief, pid_t thread)
 /* ---- Polling alone ---- */
 
 /* Lowers the flag of a victim that has been rung, so that thieves can sleep. Its next safe point
- * raises it again, which wakes them. */
+ * leaves the answer in its outbox and wakes them. They could not just ask again, since the safe
+ * point after that may be as far off. */
 static void mute(struct worker *victim)
 {
     if (!desk_try(victim))
         return;
-    if (desk_rung_at(victim) != 0)
+    if (desk_rung_at(victim) != 0) {
         desk_set_flag(victim, false);
+        victim->owes_answer = true;
+    }
     desk_leave(victim);
 }
 

@@ -213,7 +213,8 @@ static void work(struct worker *worker)
         enum outcome outcome = looks ? cadge_hunt_look_round(&hunt) : FOUND_NOTHING;
 
         bool other = looks && team->hooks.has_other_work && team->hooks.has_other_work(team);
-        if (outcome == FOUND_NOTHING && (!looks || other || hunt_is_stale(&hunt))) {
+        bool stops = outcome == FOUND_NOTHING && (!looks || hunt_is_stale(&hunt));
+        if (stops || (other && outcome != CAUGHT)) {
             outcome = cadge_thief_withdraw(&hunt);
             if (outcome == FOUND_NOTHING && !other)
                 return;

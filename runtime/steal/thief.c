@@ -37,7 +37,8 @@ bool cadge_thief_claim(struct hunt *hunt)
     if (tray == &hunt->victim->signpost.outbox) {
         if (claims_next(hunt->hand_off.claims) == 1) {
             count(&thief->counters.answered);
-            count(&thief->counters.outbox);
+            count(thief->team->delivery == CADGE_DELIVERY_POLL ? &thief->counters.dealt
+                                                               : &thief->counters.outbox);
         }
         if (claims_left(hunt->hand_off.claims) == 0)
             ring_for_refill(thief, hunt->victim);
@@ -62,6 +63,14 @@ static enum outcome accept_answer(struct hunt *hunt)
     return CAUGHT;
 }
 
+/* Notes that an answer or a refusal has come. */
+static void stop_the_clock(struct worker *thief)
+{
+    if (thief->asked_at != 0)
+        count_latency(&thief->counters, clock_since(thief->asked_at));
+    thief->asked_at = 0;
+}
+
 enum outcome cadge_thief_collect(struct hunt *hunt)
 {
     struct request *request = &hunt->thief->request;
@@ -74,6 +83,7 @@ enum outcome cadge_thief_collect(struct hunt *hunt)
     if (state != REQUEST_ANSWERED && state != REQUEST_REFUSED)
         return FOUND_NOTHING;
     request_close(request, REQUEST_IDLE);
+    stop_the_clock(hunt->thief);
     if (state == REQUEST_ANSWERED)
         return accept_answer(hunt);
     count(&hunt->thief->counters.refused);
@@ -96,6 +106,7 @@ static bool post(const struct hunt *hunt, struct worker *victim)
 {
     struct worker *thief = hunt->thief;
     struct request *request = &thief->request;
+    thief->asked_at = 0;
     request->awaited = hunt->awaited;
     request->appetite = appetite(thief);
     if (thief->asked != victim || !request_move(request, REQUEST_WITHDRAWN, REQUEST_ASKING)) {
@@ -127,24 +138,24 @@ static enum outcome await_answer(struct hunt *hunt, struct worker *victim, uint6
 {
     struct worker *thief = hunt->thief;
     struct delivery delivery = {.thief = thief, .victim = victim};
-    for (uint64_t sent = clock_now(), next_delivery = 0;;) {
-        uint64_t waited = clock_since(sent);
+    uint64_t began = clock_now();
+    if (thief->asked_at == 0)
+        thief->asked_at = began;
+    for (uint64_t next_delivery = 0;;) {
+        uint64_t waited = clock_since(began);
         /* The flag comes first, since an answer that takes the last task lowers it afterwards. */
         bool has_work = worker_has_work(victim);
-        if (request_state(&thief->request) != REQUEST_ASKING) {
-            count_latency(&thief->counters, waited);
+        if (request_state(&thief->request) != REQUEST_ASKING)
             return cadge_thief_collect(hunt);
-        }
         if (!has_work) {
-            count_latency(&thief->counters, waited);
+            stop_the_clock(thief);
             count(&thief->counters.refused);
             return FOUND_NOTHING;
         }
+        /* The request stands until the thief finds something better. */
         if (waited > PATIENCE_NS || (hunt->awaited && slot_is_done(hunt->awaited)) ||
-            claims_generation(tray_claims(&victim->signpost.outbox)) != outbox_seen) {
-            enum outcome outcome = cadge_thief_withdraw(hunt);
-            return outcome == FOUND_NOTHING ? UNANSWERED : outcome;
-        }
+            claims_generation(tray_claims(&victim->signpost.outbox)) != outbox_seen)
+            return UNANSWERED;
         if (waited >= next_delivery) {
             cadge_deliver(&delivery);
             next_delivery = waited + DELIVER_EVERY_NS;

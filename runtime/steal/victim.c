@@ -81,13 +81,17 @@ void cadge_answer_requests(struct worker *victim, struct worker *answerer)
     }
 }
 
-/* While tasks are living long enough to be worth stealing, answers the next thief in advance. */
+/* Answers the next thief in advance, while tasks are living long enough to be worth stealing.
+ * Under polling alone, it only ever answers a thief that has asked. */
 static bool fill_outbox(struct worker *owner)
 {
     struct tray *outbox = &owner->signpost.outbox;
     cadge_thunk_ *run = slot_thunk(owner->deque.tail);
-    if (!run || !owner->coarse || owner->team->delivery == CADGE_DELIVERY_POLL ||
-        team_count(owner->team) == 1 || !tray_is_empty(outbox))
+    bool wanted =
+        owner->owes_answer || (owner->coarse && owner->team->delivery != CADGE_DELIVERY_POLL &&
+                               team_count(owner->team) > 1);
+    owner->owes_answer = false;
+    if (!run || !wanted || !tray_is_empty(outbox))
         return false;
     signpost_set_lineage(&owner->signpost, owner->scope);
     hand_off(owner, make_offer(owner, run, owner->outbox_appetite), outbox);

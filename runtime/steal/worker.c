@@ -31,6 +31,7 @@ void cadge_worker_reset(struct worker *worker)
     atomic_store(&worker->awaited, NULL);
     /* Until a task proves short, the first spawn goes to the outbox and needs no rescue. */
     worker->coarse = true;
+    worker->owes_answer = false;
     worker->handed_at = 0;
     worker->outbox_appetite = 1;
     worker->appetite = 1;

@@ -62,6 +62,7 @@ struct worker {
     /* Written by whoever holds the desk. */
     alignas(CACHE_LINE) struct desk desk;
     struct inbox inbox;
+    bool owes_answer;         /* A thief gave up waiting for it, and may be asleep. */
     uint32_t outbox_appetite; /* That of the thief who last emptied the outbox. */
     bool coarse;              /* The last hand-off was out long enough to be worth stealing. */
     uint64_t handed_at;       /* When that was, or 0 once it has been judged. */
@@ -82,6 +83,7 @@ struct worker {
     bool searching;           /* It is counted among the team's searchers. */
     int rank;                 /* Its CPU's place in the topology, or -1. */
     struct worker *asked;     /* The inbox that its request was last posted to. */
+    uint64_t asked_at;        /* When that request first rang, or 0 if it only stands. */
     struct worker *favourite; /* The victim of its last steal. */
     uint32_t appetite;        /* How many tasks like those of its last steal make a batch. */
     uint32_t help_depth;      /* How many joins it is helping at, */
