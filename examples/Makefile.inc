@@ -2,4 +2,3 @@
 noinst_PROGRAMS += examples/demo
 TESTS += examples/demo
 examples_demo_LDADD = libcadge.la
-examples_demo_LDFLAGS = -no-install
