@@ -147,8 +147,10 @@ static void continue_in_child(void)
     int status = 0;
     while (waitpid(pid, &status, 0) != pid) {
     }
-    if (WIFSIGNALED(status))
-        REQUIRE(raise(WTERMSIG(status)) == 0);
+    if (WIFSIGNALED(status)) {
+        REQUIRE(WTERMSIG(status) == SIGABRT);
+        abort();
+    }
     _exit(WEXITSTATUS(status));
 }
 

@@ -79,7 +79,7 @@ static CADGE_VOID_TASK(sync_every_other_under_lock, int, pairs)
 START_TEST(lock_may_be_held_across_the_sync_of_one_sibling_of_a_batch)
 {
     use_default_pool(3, _i);
-    int rounds = (int)scaled(300);
+    int rounds = (int)scaled(1000);
     for (int round = 0; round < rounds; round++)
         CADGE_RUN(sync_every_other_under_lock, 200);
     ck_assert_int_eq(guarded_count, rounds * 200);

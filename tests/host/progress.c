@@ -49,6 +49,33 @@ START_TEST(leaf_that_never_enters_the_kernel_does_not_hold_up_its_sibling)
 }
 END_TEST
 
+static void poll_rarely_until_set(void *flag)
+{
+    REPEAT_UNTIL (*(atomic_bool *)flag) {
+        nap_ns(5 * MILLISECOND);
+        cadge_poll();
+    }
+}
+
+static void join_with_rare_polls(void *unused)
+{
+    (void)unused;
+    atomic_bool flag = false;
+    cadge_join(poll_rarely_until_set, &flag, set, &flag);
+}
+
+/* Each thief, idle or at a join, has given up and gone to sleep long before the next safe point. */
+START_TEST(victim_with_rare_safe_points_still_shares_its_work)
+{
+    use_default_pool(2, CADGE_DELIVERY_POLL);
+    for (int round = 0; round < 5; round++) {
+        join_with_rare_polls(NULL);
+        run_on_thief(join_with_rare_polls, NULL);
+    }
+    ck_assert_uint_eq(current_stats().helped, 5);
+}
+END_TEST
+
 START_TEST(first_fork_after_every_worker_slept_runs_in_parallel)
 {
     use_default_pool(4, _i);
@@ -195,10 +222,12 @@ END_TEST
 /* A tiny task, unless it is given a latch. All are one function, so that they look alike. */
 static CADGE_VOID_TASK(sibling, struct latch *, met, int, count)
 {
-    if (met)
-        LATCH_MEET(met, count);
-    else
+    if (!met) {
         spin_ns(200);
+        return;
+    }
+    latch_arrive(met);
+    LATCH_WAIT(met, count);
 }
 
 static CADGE_VOID_TASK(meet_amid_siblings, int, before, int, after)
@@ -207,6 +236,8 @@ static CADGE_VOID_TASK(meet_amid_siblings, int, before, int, after)
     int workers = cadge_worker_count();
     for (int i = -before; i < workers + after; i++)
         CADGE_SPAWN(sibling, i >= 0 && i < workers ? &met : NULL, workers);
+    /* Lets a thief reach them first, in the middle of a batch. */
+    LATCH_WAIT(&met, 1);
     for (int i = -before; i < workers + after; i++)
         CADGE_SYNC(sibling);
 }
@@ -282,6 +313,7 @@ Suite *test_suite(void)
     ADD_FOR_EACH_DELIVERY(tcase, first_fork_of_the_process_runs_two_leaves_at_once);
     ADD_FOR_EACH_DELIVERY(tcase, first_fork_after_every_worker_slept_runs_in_parallel);
     ADD_FOR_EACH_DELIVERY(tcase, fork_after_a_pause_of_any_length_wakes_someone);
+    tcase_add_test(tcase, victim_with_rare_safe_points_still_shares_its_work);
     tcase_add_test(tcase, fork_that_races_with_a_thread_leaving_is_not_stranded);
     ADD_FOR_EACH_DELIVERY(tcase,
                           destroy_that_races_with_starting_or_falling_asleep_stops_every_thread);

@@ -10,9 +10,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A wait wakes this soon at first, and then half as often each time, so that a thousand threads
- * that poll leave some CPU for the rest. */
-#define FIRST_SLICE_NS (20 * MICROSECOND)
+/* A wait that polls sleeps this long for each thread that has arrived, so that a thousand of them
+ * leave some CPU for the rest. */
+#define POLL_SLICE_NS (20 * MICROSECOND)
+
+/* Any other wakes only to look at its deadline. */
 #define LONGEST_SLICE_NS (100 * MILLISECOND)
 
 static void (*_Atomic poll_function)(void);
@@ -43,18 +45,18 @@ void latch_wait_at(struct latch *latch, int count, const char *file, int line)
 {
     uint64_t due = deadline_from_now();
     void (*poll)(void) = poll_function;
-    uint64_t slice = poll ? FIRST_SLICE_NS : LONGEST_SLICE_NS;
     for (int seen; (seen = latch_arrivals(latch)) < count;) {
         if (now_ns() > due)
             require_failed(file, line, "the latch opens in time");
         if (poll)
             poll();
+        uint64_t slice = POLL_SLICE_NS * (uint64_t)(seen + 1);
+        if (!poll || slice > LONGEST_SLICE_NS)
+            slice = LONGEST_SLICE_NS;
         int saved_errno = errno;
         syscall(SYS_futex, &latch->arrivals, FUTEX_WAIT_PRIVATE, seen,
                 &(struct timespec){.tv_nsec = (long)slice});
         errno = saved_errno;
-        if (slice < LONGEST_SLICE_NS)
-            slice *= 2;
     }
 }
 

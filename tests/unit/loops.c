@@ -230,14 +230,15 @@ static void meet_in_cluster(size_t index, void *arg)
         LATCH_MEET(&cluster->met, cluster->size);
 }
 
+/* Only for two workers is this certain. A third could be held at a join in the other half. */
 START_TEST(expensive_neighbours_amid_cheap_indices_are_shared)
 {
-    use_default_pool(4, _i);
-    static const size_t firsts[] = {0, 1, 31337, 49998, 99996};
+    use_default_pool(2, _i);
+    static const size_t firsts[] = {0, 1, 31337, 31338, 49999, 99998};
     for (int i = 0; i < COUNT_OF(firsts); i++) {
-        struct cluster cluster = {.first = firsts[i], .size = 4};
+        struct cluster cluster = {.first = firsts[i], .size = 2};
         cadge_for_each(0, 100000, meet_in_cluster, &cluster);
-        ck_assert_int_eq(latch_arrivals(&cluster.met), 4);
+        ck_assert_int_eq(latch_arrivals(&cluster.met), 2);
     }
 }
 END_TEST
