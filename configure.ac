@@ -50,4 +50,5 @@ AC_CONFIG_FILES([Makefile
 AC_OUTPUT
 
 AC_MSG_NOTICE([optional: C++ $have_CXX, Check $have_CHECK, Jansson $have_JANSSON, dnl
-Nettle $have_NETTLE, OpenMP $have_OPENMP, oneTBB $have_TBB, Lace $have_LACE])
+Nettle $have_NETTLE, OpenMP $have_OPENMP, oneTBB $have_TBB, Lace $have_LACE, dnl
+ParlayLib $have_PARLAY, Rayon $have_RAYON])

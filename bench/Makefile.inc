@@ -10,7 +10,7 @@ bench_libcommon_a_SOURCES = \
 bench_libcommon_a_CPPFLAGS = $(AM_CPPFLAGS) $(NETTLE_CFLAGS)
 runner_libs = bench/libcommon.a $(NETTLE_LIBS) -lm
 
-# Compiled for each scheduler. bench/peers/tbb.cpp lists them too.
+# Compiled for each scheduler. For those in C++, bench/peers/two_way.h and tbb.cpp list them too.
 task_sources = \
 	bench/workloads/fib.c bench/workloads/fork.h bench/workloads/leaves.c \
 	bench/workloads/queens.c bench/workloads/tree.c bench/workloads/uts.c
@@ -42,9 +42,34 @@ bench_run_lace_SOURCES = bench/peers/lace.c bench/peers/lace.h $(task_sources)
 bench_run_lace_CPPFLAGS = $(AM_CPPFLAGS) $(LACE_CFLAGS) -DPEER='"../peers/lace.h"'
 bench_run_lace_LDADD = $(runner_libs) $(LACE_LIBS)
 
-bench_run_tbb_SOURCES = bench/peers/tbb.cpp bench/peers/tbb.h
+closure_sources = bench/peers/closures.h bench/peers/two_way.h
+
+bench_run_tbb_SOURCES = bench/peers/tbb.cpp bench/peers/tbb.h $(closure_sources)
 bench_run_tbb_CPPFLAGS = $(AM_CPPFLAGS) $(TBB_CFLAGS)
 bench_run_tbb_LDADD = $(runner_libs) $(TBB_LIBS)
+
+bench_run_parlay_SOURCES = \
+	bench/peers/parlay.cpp bench/peers/parlay.h bench/peers/parlay_headers.h $(closure_sources)
+bench_run_parlay_LDADD = $(runner_libs)
+
+bench_run_rayon_SOURCES = bench/peers/rayon.cpp bench/peers/rayon.h $(closure_sources)
+bench_run_rayon_LDADD = $(runner_libs) $(rayon_archive) -ldl
+EXTRA_bench_run_rayon_DEPENDENCIES = $(rayon_archive)
+
+# cargo writes beside its manifest, so it builds a copy. It never uses the network.
+rayon_sources = bench/peers/rayon/Cargo.toml bench/peers/rayon/lib.rs
+rayon_archive = bench/cargo/target/release/librayon_peer.a
+EXTRA_DIST += $(rayon_sources)
+$(rayon_archive): $(rayon_sources)
+	$(AM_V_GEN)$(MKDIR_P) bench/cargo && cp -f $^ bench/cargo && cd bench/cargo && \
+	    MAKEFLAGS= $(CARGO) build --quiet --release --offline --target-dir target \
+	        --config 'source.crates-io.replace-with="local"' \
+	        --config 'source.local.directory="$(CRATES)"'
+
+.PHONY: clean-cargo
+clean-local: clean-cargo
+clean-cargo:
+	rm -rf bench/cargo
 
 bench_run_openmp_SOURCES = bench/peers/openmp.c bench/peers/openmp.h $(task_sources)
 bench_run_openmp_CPPFLAGS = $(AM_CPPFLAGS) $(OPENMP_CFLAGS) -DPEER='"../peers/openmp.h"'
@@ -66,6 +91,12 @@ pkglibexec_PROGRAMS += bench/run-lace
 endif
 if HAVE_TBB
 pkglibexec_PROGRAMS += bench/run-tbb
+endif
+if HAVE_PARLAY
+pkglibexec_PROGRAMS += bench/run-parlay
+endif
+if HAVE_RAYON
+pkglibexec_PROGRAMS += bench/run-rayon
 endif
 if HAVE_OPENMP
 pkglibexec_PROGRAMS += bench/run-openmp

@@ -13,6 +13,8 @@ const struct scheduler schedulers[SCHEDULER_COUNT] = {
     {"cadge-apart", "cadge", "default", SHARING_APART, "Jansson and Nettle"},
     {"lace", "lace", "default", SHARING_THREADS, "Lace"},
     {"tbb", "tbb", "default", SHARING_THREADS, "oneTBB"},
+    {"parlay", "parlay", "default", SHARING_THREADS, "ParlayLib"},
+    {"rayon", "rayon", "default", SHARING_THREADS, "cargo and Rayon"},
     {"openmp", "openmp", "default", SHARING_THREADS, "OpenMP"},
     {"openmp-dynamic", "openmp", "dynamic", SHARING_THREADS, "OpenMP"},
     {"openmp-guided", "openmp", "guided", SHARING_THREADS, "OpenMP"},

@@ -1,18 +1,13 @@
 /* oneTBB needs C++, so this file also compiles the workloads that spawn tasks. */
 #define PEER "../peers/tbb.h"
-#include "../workloads/fork.h"
+#include "two_way.h"
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-/* C's designated initialisers leave fields out on purpose. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 extern "C" {
-#include "peer.h"
 /* NOLINTBEGIN(bugprone-suspicious-include) */
-#include "../workloads/fib.c"
 #include "../workloads/leaves.c"
 #include "../workloads/queens.c"
 #include "../workloads/tree.c"

@@ -9,18 +9,9 @@
 /* Shared by all forks, which saves each the making of its own. */
 extern tbb::task_group_context *shared_context;
 
-#define DEFINE_TASK PLAIN_TASK
-#define CALL_TASK(name, ...) name(__VA_ARGS__)
-#define RUN_TASK CALL_TASK
-
 /* parallel_invoke calls its last function on this thread. */
-#define BOTH(f, f_arguments, g, g_arguments)                                                    \
-    [&] {                                                                                       \
-        uint64_t first_, second_;                                                               \
-        tbb::parallel_invoke([&] { second_ = g g_arguments; }, [&] { first_ = f f_arguments; }, \
-                             *shared_context);                                                  \
-        return first_ + second_;                                                                \
-    }()
+#define FORK_TWO(here, elsewhere) tbb::parallel_invoke(elsewhere, here, *shared_context)
+#include "closures.h"
 
 #define GROUP(most)         \
     tbb::task_group group_; \

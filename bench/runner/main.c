@@ -28,16 +28,37 @@ static const struct workload *const tables[] = {
     leaf_workloads, loop_workloads, entry_workloads,
 };
 
+static const struct version *const versions[] = {task_versions, array_versions, sort_versions};
+
+typedef uint64_t pass_fn(const struct plan *plan);
+
+struct times {
+    uint64_t elapsed_ns, cpu_ns;
+};
+
 const struct peer *peer;
 
 static const struct workload *workload;
+static pass_fn *pass;
 static struct plan plan;
 static int workers;
 static uint64_t passes_run;
 static uint64_t wrong_passes;
+static struct times inside_passes; /* Kept only where there is untimed work between them. */
+
+static pass_fn *find_pass(const struct workload *candidate)
+{
+    for (size_t i = 0; candidate->algorithm && i < COUNT_OF(versions); i++)
+        for (const struct version *each = versions[i]; each && each->algorithm; each++)
+            if (strcmp(each->algorithm, candidate->algorithm) == 0)
+                return each->pass;
+    return candidate->pass;
+}
 
 static bool can_run(const struct workload *candidate)
 {
+    if (!find_pass(candidate))
+        return false;
     switch (candidate->needs) {
     case FEATURE_LOOPS:
         return peer->for_chunks;
@@ -54,7 +75,7 @@ static void list_workloads(void)
     const char *separator = "";
     printf("[");
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct workload *each = tables[i]; each->name; each++) {
+        for (const struct workload *each = tables[i]; each && each->name; each++) {
             if (!can_run(each))
                 continue;
             printf("%s{\"name\": \"%s\", \"about\": \"%s\", \"unit\": \"%s\", \"figure\": \"%s\"}",
@@ -67,16 +88,36 @@ static void list_workloads(void)
 static const struct workload *find_workload(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct workload *each = tables[i]; each->name; each++)
+        for (const struct workload *each = tables[i]; each && each->name; each++)
             if (strcmp(each->name, name) == 0 && can_run(each))
                 return each;
     die("cannot run a workload called '%s'", name);
 }
 
+static bool has_untimed_work(void)
+{
+    return workload->before_pass || workload->after_pass;
+}
+
+static uint64_t pass_amid_untimed_work(const struct plan *same_plan)
+{
+    if (workload->before_pass)
+        workload->before_pass(same_plan);
+    uint64_t cpu_start = cpu_ns();
+    uint64_t start = now_ns();
+    uint64_t answer = pass(same_plan);
+    inside_passes.elapsed_ns += now_ns() - start;
+    inside_passes.cpu_ns += cpu_ns() - cpu_start;
+    if (workload->after_pass && !workload->after_pass(same_plan))
+        wrong_passes++;
+    return answer;
+}
+
 static void run_passes(uint64_t count)
 {
+    pass_fn *whole_pass = has_untimed_work() ? pass_amid_untimed_work : pass;
     for (uint64_t i = 0; i < count; i++)
-        if (workload->pass(&plan) != plan.answer)
+        if (whole_pass(&plan) != plan.answer)
             wrong_passes++;
     passes_run += count;
 }
@@ -115,11 +156,12 @@ static void time_passes(void)
     struct steal_counts before = {0};
     if (peer->count_steals)
         before = peer->count_steals();
+    inside_passes = (struct times){0};
     uint64_t cpu_start = cpu_ns();
     uint64_t start = now_ns();
     double passes = (double)run_for(workload->warm_up ? 0 : WINDOW_NS);
-    double elapsed = (double)(now_ns() - start);
-    double cpu = (double)(cpu_ns() - cpu_start);
+    double elapsed = (double)(has_untimed_work() ? inside_passes.elapsed_ns : now_ns() - start);
+    double cpu = (double)(has_untimed_work() ? inside_passes.cpu_ns : cpu_ns() - cpu_start);
     if (peer->count_steals) {
         struct steal_counts after = peer->count_steals();
         printf("\"requests\": %" PRIu64 ", \"answered\": %" PRIu64 ", \"rescued\": %" PRIu64 ", ",
@@ -175,6 +217,7 @@ static int positive(const char *text)
 static void run(const char *name, const char *size_name)
 {
     workload = find_workload(name);
+    pass = find_pass(workload);
     enum size size = strcmp(size_name, "large") == 0 ? SIZE_LARGE : SIZE_SMALL;
     bool reduce = peer->costly_spawns && workload->reduced_input[size];
     plan.input = reduce ? workload->reduced_input[size] : workload->input[size];

@@ -45,17 +45,37 @@ struct workload {
     void (*prepare)(struct plan *plan);
     /* If set, replaces the warm-up passes, and just one pass is timed. */
     void (*warm_up)(const struct plan *plan);
+    /* If set, a scheduler's own version of this algorithm takes the place of pass. */
+    const char *algorithm;
+    /* If NULL, only the schedulers that have such a version run the workload. */
     uint64_t (*pass)(const struct plan *plan);
+    /* If set, these come before and after each pass and are not timed. The clock is then read
+     * around each pass, which should last 10 us or more. after_pass tells whether it was right. */
+    void (*before_pass)(const struct plan *plan);
+    bool (*after_pass)(const struct plan *plan);
     /* If set, checks what all the passes have left in memory. */
     bool (*check)(const struct plan *plan, uint64_t passes);
 };
 
-/* These spawn tasks, so their files are compiled once for each scheduler. */
-extern const struct workload fib_workloads[];
-extern const struct workload tree_workloads[];
-extern const struct workload queens_workloads[];
-extern const struct workload uts_workloads[];
-extern const struct workload leaf_workloads[];
+/* One scheduler's own way to do a pass of an algorithm, such as its library's sort. */
+struct version {
+    const char *algorithm; /* NULL ends a table. */
+    uint64_t (*pass)(const struct plan *plan);
+};
+
+/* A table that is NULL in a runner that lacks it. The linker takes none from libcommon.a. */
+#define OPTIONAL extern __attribute__((weak))
+
+OPTIONAL const struct version task_versions[];
+OPTIONAL const struct version array_versions[];
+OPTIONAL const struct version sort_versions[];
+
+/* These spawn tasks, so their files are compiled once for each scheduler that can run them. */
+OPTIONAL const struct workload fib_workloads[];
+OPTIONAL const struct workload tree_workloads[];
+OPTIONAL const struct workload queens_workloads[];
+OPTIONAL const struct workload uts_workloads[];
+OPTIONAL const struct workload leaf_workloads[];
 
 extern const struct workload loop_workloads[];
 extern const struct workload entry_workloads[];
