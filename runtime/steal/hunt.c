@@ -64,7 +64,7 @@ enum outcome cadge_hunt_look_round(struct hunt *hunt)
     struct worker *choice = first_choice(hunt);
     bool loyal = choice && (hunt->awaited || hunt->thief->appetite > 1);
     bool stopped = (loyal && try_victim(&round, choice)) ||
-                   cadge_roster_sweep(hunt->thief, try_victim, &round);
+                   cadge_roster_sweep(hunt->thief, hunt->fresh, try_victim, &round);
     if (!stopped && round.outcome == FOUND_NOTHING && choice)
         cadge_thief_stand(hunt, choice);
     hunt->fresh = false;

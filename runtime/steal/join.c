@@ -79,12 +79,14 @@ static bool take_back(const cadge_slot_ *task)
     return state == SLOT_RETURNED || tray_take_back(state_tray(state), task);
 }
 
-/* The time from the last hand-off to the next sync of one decides whether to use the outbox. */
-static void judge_grain(struct worker *owner)
+/* The time from the last hand-off to the sync of one decides whether to use the outbox. */
+static void judge_grain(struct worker *owner, bool stolen)
 {
-    if (owner->handed_at != 0)
-        owner->coarse = clock_since(owner->handed_at) >= STEAL_COST_NS;
-    owner->handed_at = 0;
+    if (owner->handed_at == 0)
+        return;
+    owner->coarse = clock_since(owner->handed_at) >= (stolen ? STEAL_COST_NS : UNTAKEN_OUTBOX_NS);
+    if (owner->coarse)
+        owner->handed_at = 0; /* Older hand-offs have lived longer still. */
 }
 
 /* Has the owner see what it would have seen after a plain call. */
@@ -108,8 +110,8 @@ bool cadge_pop_slow_(cadge_slot_ *task, cadge_thunk_ *run)
         return false;
     }
 
-    judge_grain(owner);
     bool stolen = !take_back(task);
+    judge_grain(owner, stolen);
     if (stolen && !slot_is_done(task)) {
         slot_set_thunk(task, run); /* The slot stays below the top while the owner helps. */
         desk_set_flag(owner, false);

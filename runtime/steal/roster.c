@@ -2,6 +2,7 @@
 
 #include "steal/alarm.h"
 #include "steal/protocol.h"
+#include "steal/sleep.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -142,11 +143,12 @@ static bool take_off_board(struct worker *worker)
     if (!cadge_offers_work(worker))
         return false;
     roster_list(worker);
-    /* A joiner's last look may have fallen into the gap. */
+    /* Somebody's last look may have fallen into the gap. */
     FOR_EACH_WORKER (joiner, worker->team) {
         if (atomic_load(&joiner->awaited))
             alarm_ring(joiner);
     }
+    cadge_wake_one(worker->team);
     return true;
 }
 
@@ -166,6 +168,8 @@ struct sweep {
     struct worker *thief;
     bool (*visit)(void *arg, struct worker *victim);
     void *arg;
+    bool prune;
+    unsigned empties;
 };
 
 static bool visit(const struct sweep *sweep, struct worker *victim)
@@ -203,18 +207,23 @@ static bool sweep_neighbours(const struct sweep *sweep, struct map *map)
     return false;
 }
 
-static bool sweep_group(const struct sweep *sweep, struct group *group, unsigned start)
+static bool sweep_group(struct sweep *sweep, struct group *group, unsigned start)
 {
     uint64_t board = atomic_load(&group->board);
     uint64_t left = board >> start | board << (-start % GROUP_SIZE);
     for (; left; left &= left - 1) {
-        if (visit(sweep, member(group, ((unsigned)__builtin_ctzll(left) + start) % GROUP_SIZE)))
+        struct worker *victim =
+            member(group, ((unsigned)__builtin_ctzll(left) + start) % GROUP_SIZE);
+        if (visit(sweep, victim))
             return true;
+        if (sweep->prune && ++sweep->empties > EMPTIES_NOT_PRUNED &&
+            worker_random(sweep->thief) % PRUNE_ONE_IN == 0 && !cadge_offers_work(victim))
+            (void)take_off_board(victim);
     }
     return false;
 }
 
-static bool sweep_board(const struct sweep *sweep)
+static bool sweep_board(struct sweep *sweep)
 {
     struct team *team = sweep->thief->team;
     uint32_t random = worker_random(sweep->thief);
@@ -234,10 +243,10 @@ static bool sweep_board(const struct sweep *sweep)
     return false;
 }
 
-bool cadge_roster_sweep(struct worker *thief, bool (*visit_victim)(void *, struct worker *),
-                        void *arg)
+bool cadge_roster_sweep(struct worker *thief, bool prune,
+                        bool (*visit_victim)(void *, struct worker *), void *arg)
 {
-    struct sweep sweep = {thief, visit_victim, arg};
+    struct sweep sweep = {thief, visit_victim, arg, prune, 0};
     struct map *map = team_map(thief->team);
     return (map && sweep_neighbours(&sweep, map)) || sweep_board(&sweep);
 }

@@ -36,8 +36,9 @@ static inline void roster_list(struct worker *worker)
 bool cadge_roster_has_work(struct team *team, bool prune);
 
 /* Calls visit on the other workers that may have work, until it returns true: nearer ones first,
- * and at random among equals. It may visit one twice. Returns whether it was stopped. */
-bool cadge_roster_sweep(struct worker *thief, bool (*visit)(void *arg, struct worker *victim),
-                        void *arg);
+ * and at random among equals. It may visit one twice. With prune, it takes a few of those
+ * that have none off the board. Returns whether it was stopped. */
+bool cadge_roster_sweep(struct worker *thief, bool prune,
+                        bool (*visit)(void *arg, struct worker *victim), void *arg);
 
 #endif

@@ -14,7 +14,7 @@ enum { GROUP_SIZE = 64 };
 /* The roster is a list of these, which only grows. */
 struct group {
     /* A bit for each member that may have work on offer, so that a search skips the idle ones. A
-     * member sets its own, and the last searcher to give up clears those that are stale. */
+     * member sets its own, and thieves clear those that are stale. */
     alignas(CACHE_LINE) _Atomic uint64_t board;
 
     /* Each written once, under the team's lock. */

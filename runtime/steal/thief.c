@@ -12,10 +12,13 @@ static uint32_t appetite(const struct worker *thief)
     return tray_is_empty(&thief->batch) ? thief->appetite : 1;
 }
 
-/* Has the victim refill its outbox while the thief runs the last task from it. */
-static void ring_for_refill(const struct worker *thief, struct worker *victim)
+/* Has the victim refill its outbox while the thief runs the last task from it. That costs both a
+ * few cache misses, which short tasks repay only if the thief is taking one after another. */
+static void ring_for_refill(const struct hunt *hunt)
 {
-    if (!worker_has_work(victim) || !desk_try(victim))
+    const struct worker *thief = hunt->thief;
+    struct worker *victim = hunt->victim;
+    if (!(hunt->fresh || thief->appetite == 1) || !worker_has_work(victim) || !desk_try(victim))
         return;
     victim->outbox_appetite = thief->appetite;
     desk_ring(victim);
@@ -26,10 +29,12 @@ bool cadge_thief_claim(struct hunt *hunt)
 {
     struct worker *thief = hunt->thief;
     struct tray *tray = hunt->hand_off.tray;
+    /* The misses on the slot and the scope overlap the claim's. */
+    __builtin_prefetch(hunt->hand_off.first + claims_next(hunt->hand_off.claims), 1);
+    __builtin_prefetch(hunt->hand_off.scope);
     hunt->task = tray_claim(&hunt->hand_off);
     if (!hunt->task)
         return false;
-    __builtin_prefetch(hunt->task, 1);
     /* The release publishes the record. Pairs with the acquire in first_choice(). */
     if (atomic_load_explicit(&tray->thief, memory_order_relaxed) != thief)
         atomic_store_explicit(&tray->thief, thief, memory_order_release);
@@ -41,7 +46,7 @@ bool cadge_thief_claim(struct hunt *hunt)
                                                                : &thief->counters.outbox);
         }
         if (claims_left(hunt->hand_off.claims) == 0)
-            ring_for_refill(thief, hunt->victim);
+            ring_for_refill(hunt);
     }
     return true;
 }

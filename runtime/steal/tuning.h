@@ -9,6 +9,9 @@
 /* What a steal costs both sides, in cache misses. A shorter one was a loss. */
 #define STEAL_COST_NS (1 * MICROSECOND)
 
+/* Using the outbox costs the owner about 100 ns even if no thief comes: 2% of this. */
+#define UNTAKEN_OUTBOX_NS (5 * MICROSECOND)
+
 /* What each task of a batch costs its owner, who reads the result from another core. */
 #define BATCHED_TASK_COST_NS UINT64_C(50)
 
@@ -55,6 +58,13 @@
  * running threads at worst. A shorter wait before a rescue shortens the gap in proportion. */
 #define BARRIER_GAP_NS (25 * MICROSECOND)
 #define BARRIER_GAP_IN_RESCUE_WAITS 5
+
+/* A thief that is fresh from a steal takes one in this many of the empty workers that it passes off
+ * the board. That write costs about as much as so many looks. */
+#define PRUNE_ONE_IN 16
+
+/* It leaves the first few, so that a small pool's board is never written. */
+#define EMPTIES_NOT_PRUNED 8
 
 /* ---- Sleeping ---- */
 

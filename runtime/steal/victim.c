@@ -18,11 +18,15 @@ struct offer {
 };
 
 /* Offers the oldest task, whose function is run. A thief with an appetite also gets the siblings
- * after it, up to half of them. */
+ * after it, up to half of them.
+ *
+ * Tasks in a batch may start after newer ones, and an owner that waits for a newer one may not run
+ * them. So a batch leaves one sibling behind for each worker, and the last ones start in order. */
 static struct offer make_offer(const struct worker *victim, cadge_thunk_ *run, uint32_t appetite)
 {
     const cadge_slot_ *oldest = victim->deque.tail;
-    size_t most = appetite > 1 ? 2 * (size_t)appetite : 1;
+    uint32_t workers = (uint32_t)team_count(victim->team);
+    size_t most = appetite > 1 ? (size_t)appetite + (appetite > workers ? appetite : workers) : 1;
     struct scope *scope = victim->scope;
     for (; scope->base > oldest; scope = scope->parent) {
         if ((size_t)(scope->base - oldest) < most)
@@ -31,7 +35,8 @@ static struct offer make_offer(const struct worker *victim, cadge_thunk_ *run, u
     uint32_t siblings = 1;
     while (siblings < most && slot_thunk(oldest + siblings) == run)
         siblings++;
-    return (struct offer){run, scope, siblings > 1 ? siblings / 2 : 1};
+    uint32_t left = siblings - siblings / 2 > workers ? siblings - siblings / 2 : workers;
+    return (struct offer){run, scope, siblings > left ? siblings - left : 1};
 }
 
 /* The one way in which tasks leave the private deque. */

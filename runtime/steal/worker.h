@@ -65,7 +65,7 @@ struct worker {
     bool owes_answer;         /* A thief gave up waiting for it, and may be asleep. */
     uint32_t outbox_appetite; /* That of the thief who last emptied the outbox. */
     bool coarse;              /* The last hand-off was out long enough to be worth stealing. */
-    uint64_t handed_at;       /* When that was, or 0 once it has been judged. */
+    uint64_t handed_at;       /* When that was, or 0 once it has been judged so. */
     alignas(CACHE_LINE) struct deque deque;
 
     alignas(CACHE_LINE) struct request request;
