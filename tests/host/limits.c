@@ -31,6 +31,12 @@ static void work(void)
     }
 }
 
+static void nap(void *unused)
+{
+    (void)unused;
+    nap_ns(20 * MILLISECOND);
+}
+
 static void set_soft_limit(unsigned resource, rlim_t value)
 {
     struct rlimit limit;
@@ -83,7 +89,7 @@ static void work_until_the_limit_lifts(void)
     work_in_little_address_space();
     set_soft_limit(RLIMIT_AS, RLIM_INFINITY);
     REPEAT_UNTIL (current_stats().stolen > 0)
-        work();
+        cadge_join(nap, NULL, do_nothing, NULL);
 }
 
 START_TEST(parallelism_returns_when_the_shortage_ends)
@@ -181,12 +187,6 @@ static bool can_sandbox(void)
     return can;
 }
 
-static void nap(void *unused)
-{
-    (void)unused;
-    nap_ns(20 * MILLISECOND);
-}
-
 static void require_delivery_by_polling(void)
 {
     uint64_t rescued = current_stats().rescued;
@@ -213,8 +213,7 @@ END_TEST
 
 static void lose_barrier_later(void)
 {
-    REPEAT_UNTIL (current_stats().rescued > 0)
-        gather_workers(NULL);
+    be_robbed_while_deaf();
     REQUIRE(refuse(SYS_membarrier, EPERM));
     require_delivery_by_polling();
 }

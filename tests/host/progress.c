@@ -296,13 +296,13 @@ START_TEST(thousand_workers_all_start_and_search_only_a_few_others)
 {
     enum { WORKERS = 1024, VAIN_LOOKS_FOR_EACH_STEAL = 64 };
     use_default_pool(WORKERS, _i);
-    compute(NULL);
     gather_workers(NULL);
-    compute(NULL);
     ck_assert_uint_ge(current_stats().stolen, WORKERS - 1);
     /* This counts the vain looks of each search's first round. Later rounds go by the clock. */
     cadge_stats stats = current_stats();
     ck_assert_uint_lt(stats.saved, VAIN_LOOKS_FOR_EACH_STEAL * stats.stolen);
+    for (int round = 0; round < 10; round++)
+        compute(NULL);
 }
 END_TEST
 

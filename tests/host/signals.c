@@ -139,8 +139,8 @@ static void count_signal_with_details(int number, siginfo_t *info, void *context
 static void provoke_signals(void)
 {
     uint64_t before = current_stats().signals;
-    REPEAT_UNTIL (current_stats().signals > before)
-        gather_workers(NULL);
+    be_robbed_while_deaf();
+    REQUIRE(current_stats().signals > before);
 }
 
 START_TEST(earlier_sigurg_handler_still_gets_its_signals)

@@ -50,14 +50,16 @@ CADGE_VOID_TASK(leaves_with_spawn_pending)
     CADGE_SYNC(nothing);
 }
 
-void leave_at_index(size_t /*index*/, void *unused)
+// The first index is always the caller's.
+void leave_at_index(size_t index, void *unused)
 {
-    leave(unused);
+    if (index == 0)
+        leave(unused);
 }
 
-void leave_in_chunk(size_t /*begin*/, size_t /*end*/, void *unused)
+void leave_in_chunk(size_t begin, size_t /*end*/, void *unused)
 {
-    leave(unused);
+    leave_at_index(begin, unused);
 }
 
 cadge_pool *pool;

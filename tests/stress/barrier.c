@@ -14,6 +14,8 @@
 
 enum {
     NODES = 500,
+    /* On an idle machine, a missing barrier shows within about ten. */
+    TREES = 500,
     WRONG_STATUS = 3,
     /* Seconds. A tree takes a millisecond, so by then a task has been lost. */
     STUCK_AFTER = 5,
@@ -33,10 +35,12 @@ bool wrapped_barrier(void)
     return removed || real_barrier();
 }
 
-static void run_trees(void *wanted_barriers)
+/* Without the barrier, goes on until something breaks or the deadline comes. */
+static void run_trees(void *unused)
 {
+    (void)unused;
     uint64_t seed = 0;
-    REPEAT_UNTIL (*barriers >= *(size_t *)wanted_barriers) {
+    REPEAT_UNTIL (!removed && seed >= scaled(TREES) && *barriers > 0) {
         struct tree *tree = tree_create(seed++, NODES, TREE_CLOGGED);
         alarm(STUCK_AFTER);
         if (!tree_runs_right(tree))
@@ -48,7 +52,7 @@ static void run_trees(void *wanted_barriers)
 static void stress(void)
 {
     cadge_pool *pool = create_pool((cadge_pool_options){.workers = 2, .rescue_after_ns = 1});
-    cadge_pool_run(pool, run_trees, &(size_t){removed ? SIZE_MAX : scaled(5000)});
+    cadge_pool_run(pool, run_trees, NULL);
 }
 
 static void share_counter(void)

@@ -25,6 +25,7 @@ enum kind {
     PARENT_KINDS,
     LEAF = PARENT_KINDS, /* Has no safe point. */
     POLLING_LEAF,
+    SLEEPING_LEAF, /* Frees its CPU, so that thieves get a turn even where CPUs are few. */
 };
 
 struct node {
@@ -79,6 +80,8 @@ static void grow(struct tree *tree, struct node *node, uint32_t descendants, uin
     node->work_ns = choose_work_ns(state, tree->mode);
     if (descendants == 0) {
         node->kind = random_below(state, 4) ? LEAF : POLLING_LEAF;
+        if (tree->mode == TREE_MIXED && random_below(state, 200) == 0)
+            node->kind = SLEEPING_LEAF;
         return;
     }
     node->kind = descendants == 1 ? SERIES : (enum kind)random_below(state, PARENT_KINDS);
@@ -199,6 +202,9 @@ static void run_from_plain_code(struct node *node)
             work(node->work_ns / 4);
             cadge_poll();
         }
+        break;
+    case SLEEPING_LEAF:
+        nap_ns(10 * MICROSECOND);
         break;
     default:
         work(node->work_ns);

@@ -116,3 +116,29 @@ void gather_workers(void *unused)
 {
     run_on_every_worker(do_nothing, unused);
 }
+
+/* Holds its thief until the owner has passed its last safe point. */
+static CADGE_VOID_TASK(loot, struct latch *, deaf, struct latch *, done)
+{
+    LATCH_WAIT(deaf, 1);
+    latch_arrive(done);
+}
+
+static CADGE_VOID_TASK(offer_loot)
+{
+    /* A batch is at most half of what is pending, so each thief and the outbox leave some. */
+    enum { TASKS = 200 };
+    struct latch deaf = {0};
+    struct latch done = {0};
+    for (int i = 0; i < TASKS; i++)
+        CADGE_SPAWN(loot, &deaf, &done);
+    latch_arrive(&deaf);
+    LATCH_WAIT(&done, TASKS);
+    for (int i = 0; i < TASKS; i++)
+        CADGE_SYNC(loot);
+}
+
+void be_robbed_while_deaf(void)
+{
+    CADGE_RUN(offer_loot);
+}

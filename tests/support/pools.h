@@ -35,6 +35,10 @@ void run_on_thief(cadge_fn *fn, void *arg);
 /* Calls fn once on each worker of the current pool, by having as many tasks wait for each other. */
 void run_on_every_worker(cadge_fn *fn, void *arg);
 
+/* Spawns more tasks than can be handed off in advance, then waits for thieves to run them all. So,
+ * unless latches poll, it returns only if a signal or a rescue has reached this thread. */
+void be_robbed_while_deaf(void);
+
 /* Requires that every worker of the current pool can run at the same time. */
 void gather_workers(void *unused);
 

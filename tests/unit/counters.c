@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static CADGE_VOID_TASK(leaf, uint64_t, nanoseconds)
 {
@@ -87,8 +88,8 @@ END_TEST
 START_TEST(thief_rescues_from_a_victim_that_does_not_poll)
 {
     use_default_pool(4, CADGE_DELIVERY_RESCUE);
-    REPEAT_UNTIL (current_stats().rescued > 0)
-        gather_workers(NULL);
+    be_robbed_while_deaf();
+    ck_assert_uint_gt(current_stats().rescued, 0);
     ck_assert_uint_gt(current_stats().barriers, 0);
     ck_assert_uint_eq(current_stats().signals, 0);
 }
@@ -100,7 +101,7 @@ START_TEST(signal_reaches_a_victim_that_does_not_poll)
     /* A victim that stays off its CPU for long is rescued even so. That must be the exception. */
     cadge_stats stats = {0};
     REPEAT_UNTIL (stats.signals > 10 * (1 + stats.barriers + stats.rescued)) {
-        gather_workers(NULL);
+        be_robbed_while_deaf();
         stats = current_stats();
     }
 }
@@ -176,18 +177,36 @@ START_TEST(idle_worker_goes_to_sleep)
 }
 END_TEST
 
+static long preemptions(void)
+{
+    struct rusage usage;
+    REQUIRE(getrusage(RUSAGE_SELF, &usage) == 0);
+    return usage.ru_nivcsw;
+}
+
+/* A victim that has lost its CPU answers nothing, so rounds in which a thread did are left out. */
 START_TEST(on_fine_grain_victims_answer_nine_steals_in_ten)
 {
+    enum { STEALS = 500, MOST_ROUNDS = 5000 };
     if (!have_two_cpus())
         return;
     use_default_pool(2, CADGE_DELIVERY_RESCUE);
-    /* A victim that has lost its CPU answers nothing. Going on past 200 steals dilutes a busy spell
-     * on the machine, and cannot help a runtime whose victims fail to answer. */
-    cadge_stats stats = {0};
-    REPEAT_UNTIL (stats.answered >= 200 && stats.answered >= 9 * stats.rescued) {
+    uint64_t answered = 0;
+    uint64_t rescued = 0;
+    for (int round = 0; round < MOST_ROUNDS && answered + rescued < STEALS; round++) {
+        long preempted = preemptions();
+        cadge_stats before = current_stats();
         CADGE_RUN(tree, 18, 0);
-        stats = current_stats();
+        cadge_stats after = current_stats();
+        if (preemptions() == preempted) {
+            answered += after.answered - before.answered;
+            rescued += after.rescued - before.rescued;
+        }
     }
+    if (answered + rescued < STEALS)
+        note_skipped("the machine is too busy to run two threads undisturbed");
+    else
+        ck_assert_uint_ge(answered, 9 * rescued);
 }
 END_TEST
 
