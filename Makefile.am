@@ -34,7 +34,8 @@ include tests/Makefile.inc
 
 # All that there is to compile, with no test run. scripts/lint learns each file's flags from it.
 .PHONY: everything
-everything: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+everything: all
+	$(MAKE) $(AM_MAKEFLAGS) all-am $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 if !HAVE_CHECK
 # Without this, `make check` would pass having run nothing.
