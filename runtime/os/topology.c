@@ -1,7 +1,9 @@
 #include "os/topology.h"
 
 #include <hwloc.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 static bool restrict_to_mask(hwloc_topology_t tree, const struct cpu_mask *mask)
 {
@@ -126,7 +128,7 @@ static struct topology *flatten(hwloc_topology_t tree)
     return topology;
 }
 
-struct topology *cadge_topology_load(const struct cpu_mask *mask)
+static struct topology *load(const struct cpu_mask *mask)
 {
     hwloc_topology_t tree = NULL;
     if (hwloc_topology_init(&tree) != 0)
@@ -134,6 +136,48 @@ struct topology *cadge_topology_load(const struct cpu_mask *mask)
     struct topology *topology = discover(tree, mask) ? flatten(tree) : NULL;
     hwloc_topology_destroy(tree);
     return topology;
+}
+
+/* hwloc has a global mutex, which a fork during a load could leave locked in the child. So a load
+ * and a fork each hold this. */
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool fork_holds_lock __attribute__((tls_model("initial-exec")));
+
+/* Written in the child of a fork, while it has one thread. */
+static bool hwloc_is_unusable;
+
+/* Many times what a load takes. The wait is bounded because a load may itself be waiting for the
+ * dynamic loader, whose lock a caller in a constructor holds. */
+enum { LOAD_WAIT_SECONDS = 1 };
+
+static bool lock_loading(void)
+{
+    struct timespec deadline;
+    (void)clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LOAD_WAIT_SECONDS;
+    return !hwloc_is_unusable && pthread_mutex_timedlock(&loading, &deadline) == 0;
+}
+
+struct topology *cadge_topology_load(const struct cpu_mask *mask)
+{
+    if (!lock_loading())
+        return NULL;
+    struct topology *topology = load(mask);
+    pthread_mutex_unlock(&loading);
+    return topology;
+}
+
+void cadge_topology_before_fork(void)
+{
+    fork_holds_lock = lock_loading();
+}
+
+void cadge_topology_after_fork(bool in_child)
+{
+    if (fork_holds_lock)
+        pthread_mutex_unlock(&loading);
+    else if (in_child)
+        hwloc_is_unusable = true;
 }
 
 void cadge_topology_free(struct topology *topology)

@@ -24,6 +24,10 @@ struct topology {
  * hwloc calls dlopen: no caller may hold a lock or be waited for by a constructor. */
 struct topology *cadge_topology_load(const struct cpu_mask *mask);
 
+/* Keep a fork from falling in the middle of a load. The first comes before any other lock. */
+void cadge_topology_before_fork(void);
+void cadge_topology_after_fork(bool in_child);
+
 /* NULL is ignored. */
 void cadge_topology_free(struct topology *topology);
 

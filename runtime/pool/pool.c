@@ -197,6 +197,7 @@ void cadge_pools_visit(void (*visit)(cadge_pool *pool))
 
 static void before_fork(void)
 {
+    cadge_topology_before_fork();
     pthread_mutex_lock(&pools_lock);
     for (cadge_pool *pool = pools; pool; pool = pool->next)
         cadge_team_before_fork(&pool->team);
@@ -207,6 +208,7 @@ static void resume_parent(void)
     for (cadge_pool *pool = pools; pool; pool = pool->next)
         cadge_team_resume_parent(&pool->team);
     pthread_mutex_unlock(&pools_lock);
+    cadge_topology_after_fork(false);
 }
 
 static void resume_child(void)
@@ -217,6 +219,7 @@ static void resume_child(void)
     }
     cadge_errands_resume_child();
     pthread_mutex_unlock(&pools_lock);
+    cadge_topology_after_fork(true);
 }
 
 /* Early, so that the application's own fork handlers run outside ours and may use cadge. */

@@ -58,7 +58,8 @@ static void *worker_main(void *arg)
 
     cadge_thread_name(settings->name, id);
     const struct topology *topology = cadge_threads_binding_topology(pool);
-    if (topology)
+    /* A synthetic topology may name CPUs outside the mask. */
+    if (topology && cpu_mask_has(&pool->cpus, topology_cpu_for_worker(topology, id)))
         cadge_thread_bind(topology_cpu_for_worker(topology, id));
     cadge_errands_begin(pool);
 

@@ -173,12 +173,24 @@ static void back_off(const struct hunt *hunt)
         cadge_spin(waited);
 }
 
+/* Pauses between two looks round, while watching the few words from which news is most likely. */
+static void watch(const struct hunt *hunt)
+{
+    uint64_t waited = clock_since(hunt->began);
+    const struct worker *choice = first_choice(hunt);
+    for (int left = waited < WATCH_UNTIL_NS ? WATCH_PAUSES : 1; left > 0 && !is_over(hunt);
+         left--) {
+        cadge_spin(waited);
+        if (cadge_thief_has_answer(hunt) || (choice && cadge_offers_work(choice)))
+            return;
+    }
+}
+
 void cadge_hunt_follow_up(struct hunt *hunt, enum outcome outcome)
 {
     struct worker *thief = hunt->thief;
     if (outcome == FOUND_NOTHING || outcome == UNANSWERED) {
-        if (!is_over(hunt))
-            cadge_spin(clock_since(hunt->began));
+        watch(hunt);
         return;
     }
     if (outcome == CAUGHT) {

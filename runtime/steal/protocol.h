@@ -55,6 +55,11 @@ enum outcome cadge_thief_steal(struct hunt *hunt, struct worker *victim);
 /* After a look round that found nothing: asks for the next task that a victim spawns. */
 void cadge_thief_stand(struct hunt *hunt, struct worker *victim);
 
+static inline bool cadge_thief_has_answer(const struct hunt *hunt)
+{
+    return request_state(&hunt->thief->request) == REQUEST_ANSWERED;
+}
+
 /* Picks up the answer to a standing request, if one has come. */
 enum outcome cadge_thief_collect(struct hunt *hunt);
 

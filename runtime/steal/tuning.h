@@ -37,6 +37,11 @@
 
 /* ---- Asking ---- */
 
+/* Early in a search, a thief pauses this often between looks round, which is most of its time. News
+ * from its likeliest victim then reaches it some 50 ns sooner. Later, each pause is a yield. */
+#define WATCH_PAUSES 16
+#define WATCH_UNTIL_NS (3 * MICROSECOND)
+
 /* A thief watches outboxes for this long before it leaves a request standing, because an outbox is
  * two cache misses quicker than a deal. */
 #define STAND_AFTER_NS (1 * MICROSECOND)
