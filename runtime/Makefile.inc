@@ -61,7 +61,7 @@ libcadge_la_SOURCES = $(runtime_sources)
 libcadge_la_CFLAGS = $(runtime_cflags)
 libcadge_la_LIBADD = $(runtime_libs)
 EXTRA_libcadge_la_DEPENDENCIES = runtime/libcadge.map
-EXTRA_DIST += runtime/libcadge.map
+EXTRA_DIST += runtime/libcadge.map runtime/steal/README.md
 
 # nodelete: workers may still be running the library's code after a dlclose.
 # now: lazy binding must not run in a signal handler or on a hot path. -fno-plt does the same
