@@ -72,13 +72,24 @@ static void keep_busy(void *stop)
     }
 }
 
+/* Binding makes it load a topology, under locks that are not cadge's own. */
+static void use_brief_pool(void)
+{
+    cadge_pool *pool = create_pool((cadge_pool_options){.workers = 2, .binding = CADGE_BIND_CPU});
+    cadge_pool_run(pool, gather_workers, NULL);
+    cadge_pool_destroy(pool);
+}
+
 static void keep_creating_pools(void *stop)
 {
-    while (!latch_arrivals(stop)) {
-        cadge_pool *pool = create_pool((cadge_pool_options){.workers = 2});
-        cadge_pool_run(pool, gather_workers, NULL);
-        cadge_pool_destroy(pool);
-    }
+    while (!latch_arrivals(stop))
+        use_brief_pool();
+}
+
+static void use_old_and_new_pools(void)
+{
+    use_and_destroy();
+    use_brief_pool();
 }
 
 START_TEST(fork_may_come_while_other_threads_use_the_pools)
@@ -87,7 +98,7 @@ START_TEST(fork_may_come_while_other_threads_use_the_pools)
     struct latch stop = {0};
     pthread_t others[] = {start_thread(keep_busy, &stop), start_thread(keep_creating_pools, &stop)};
     for (size_t round = scaled(20); round > 0; round--)
-        assert_child_succeeds(use_and_destroy);
+        assert_child_succeeds(use_old_and_new_pools);
     latch_arrive(&stop);
     join_thread(others[0]);
     join_thread(others[1]);

@@ -230,15 +230,14 @@ static CADGE_VOID_TASK(sibling, struct latch *, met, int, count)
     LATCH_WAIT(met, count);
 }
 
-static CADGE_VOID_TASK(meet_amid_siblings, int, before, int, after)
+/* Syncs only once `awaited` of the `meeting` siblings have started. */
+static CADGE_VOID_TASK(meet_amid_siblings, int, before, int, meeting, int, after, int, awaited)
 {
     struct latch met = {0};
-    int workers = cadge_worker_count();
-    for (int i = -before; i < workers + after; i++)
-        CADGE_SPAWN(sibling, i >= 0 && i < workers ? &met : NULL, workers);
-    /* Lets a thief reach them first, in the middle of a batch. */
-    LATCH_WAIT(&met, 1);
-    for (int i = -before; i < workers + after; i++)
+    for (int i = -before; i < meeting + after; i++)
+        CADGE_SPAWN(sibling, i >= 0 && i < meeting ? &met : NULL, meeting);
+    LATCH_WAIT(&met, awaited);
+    for (int i = -before; i < meeting + after; i++)
         CADGE_SYNC(sibling);
 }
 
@@ -247,21 +246,33 @@ START_TEST(as_many_siblings_as_workers_may_wait_for_each_other)
     use_default_pool(64, _i);
     for (int workers = 64; workers > 1; workers = workers * 2 / 3) {
         ck_assert_int_eq(cadge_pool_resize(cadge_pool_default(), workers), 0);
-        CADGE_RUN(meet_amid_siblings, 0, 0);
+        CADGE_RUN(meet_amid_siblings, 0, workers, 0, 0);
     }
 }
 END_TEST
 
-START_TEST(siblings_that_wait_for_each_other_are_not_trapped_in_a_batch)
+START_TEST(siblings_may_wait_for_each_other_right_after_many_tiny_ones)
 {
     use_default_pool(4, _i);
     uint64_t state = 3;
-    for (size_t round = scaled(60); round > 0; round--) {
-        ck_assert_int_eq(cadge_pool_resize(cadge_pool_default(), 2 + (int)(round % 3)), 0);
-        int before = (int)random_below(&state, 3000);
-        CADGE_RUN(meet_amid_siblings, before, round % 2 ? 0 : 3000);
-        CADGE_RUN(meet_amid_siblings, 0, 0);
+    for (size_t round = scaled(100); round > 0; round--) {
+        int workers = 2 + (int)(round % 3);
+        ck_assert_int_eq(cadge_pool_resize(cadge_pool_default(), workers), 0);
+        int before = (int)random_below(&state, 2000);
+        CADGE_RUN(meet_amid_siblings, before, workers, 0, (int)(round % 2));
+        CADGE_RUN(meet_amid_siblings, 0, workers, 0, 0);
     }
+}
+END_TEST
+
+/* The owner stays out of this meeting. It could find its sync on a task that has started while an
+ * older one, which it may not run, still lies in a batch. */
+START_TEST(rest_of_a_batch_goes_to_other_thieves_while_its_first_task_blocks)
+{
+    use_default_pool(4, _i);
+    uint64_t state = 4;
+    for (size_t round = scaled(30); round > 0; round--)
+        CADGE_RUN(meet_amid_siblings, (int)random_below(&state, 2000), 3, 2000, 3);
 }
 END_TEST
 
@@ -327,7 +338,8 @@ Suite *test_suite(void)
 
     tcase = suite_case(suite, "siblings", NULL);
     ADD_FOR_EACH_DELIVERY(tcase, as_many_siblings_as_workers_may_wait_for_each_other);
-    ADD_FOR_EACH_DELIVERY(tcase, siblings_that_wait_for_each_other_are_not_trapped_in_a_batch);
+    ADD_FOR_EACH_DELIVERY(tcase, siblings_may_wait_for_each_other_right_after_many_tiny_ones);
+    ADD_FOR_EACH_DELIVERY(tcase, rest_of_a_batch_goes_to_other_thieves_while_its_first_task_blocks);
     ADD_FOR_EACH_DELIVERY(tcase, million_spawns_may_precede_the_first_sync);
 
     ADD_FOR_EACH_DELIVERY(suite_case(suite, "crowd", TAG_NATIVE),
