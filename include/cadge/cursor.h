@@ -2,7 +2,7 @@
  * Programs reach it through task.h.
  *
  * The cursor is a hidden local of every task. All its users are inlined, so the top of the deque
- * lives in a register, and in straight-line code the checks fold away. */
+ * lives in a register, and the checks fold away in straight-line code and plain recursion. */
 #ifndef CADGE_CURSOR_H
 #define CADGE_CURSOR_H
 
@@ -13,6 +13,7 @@ struct cadge_cursor_ {
     cadge_slot_ *base;    /* The top of the deque when the task began. */
     size_t pending;       /* The spawns that it has not yet synced. */
     cadge_thunk_ *newest; /* The newest of them, if no sync has come since. */
+    cadge_thunk_ *only;   /* The task itself, for as long as it has spawned no other. */
     const char *name;
     int level; /* Which of the task's inlined copies this is. */
 };
@@ -32,6 +33,8 @@ CADGE_INLINE_ void cadge_cursor_push_(struct cadge_cursor_ *cursor, cadge_thunk_
     cadge_push_(cadge_cursor_top_(cursor), run);
     cursor->pending++;
     cursor->newest = run;
+    if (cursor->only != run)
+        cursor->only = NULL;
 }
 
 /* Pops the newest spawn, which leaves it at the top. Returns true if a thief has run it. */
@@ -41,7 +44,7 @@ CADGE_INLINE_ bool cadge_cursor_pop_(struct cadge_cursor_ *cursor, cadge_thunk_ 
     if (cursor->pending == 0)
         cadge_sync_without_spawn_(cursor->name, named);
     cursor->pending--;
-    if (cursor->newest != run && cadge_cursor_top_(cursor)->run != run)
+    if (cursor->only != run && cursor->newest != run && cadge_cursor_top_(cursor)->run != run)
         cadge_sync_of_wrong_task_(cursor->name, named);
     cursor->newest = NULL;
     return cadge_pop_(cadge_cursor_top_(cursor), run);

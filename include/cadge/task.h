@@ -104,7 +104,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
         CADGE_PARAMETERS_(__VA_ARGS__) cadge_slot_ *cadge_top_) \
     { \
         __attribute__((cleanup(cadge_cursor_close_))) \
-        struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, NULL, #f, n}; \
+        struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, NULL, f##_thunk_, #f, n}; \
         kind##RETURN_(f(CADGE_NAMES_(__VA_ARGS__) &cadge_here_)); \
     }
 
@@ -115,6 +115,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
         CADGE_EACH_(CADGE_SIZE_, __VA_ARGS__) 0 <= CADGE_FRAME_BYTES, \
         "cadge: a task takes and returns at most 48 bytes of plain values: pass a pointer"); \
     CADGE_INLINE_ CADGE_BARE_(R) f(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *); \
+    static cadge_thunk_ f##_thunk_; \
     CADGE_LEVEL_(kind, R, f, 0, __VA_ARGS__) \
     CADGE_LEVEL_(kind, R, f, 1, __VA_ARGS__) \
     CADGE_LEVEL_(kind, R, f, 2, __VA_ARGS__) \
