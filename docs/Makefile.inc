@@ -10,6 +10,8 @@ dist_man3_MANS = \
 	docs/man/cadge_pool_options.3 \
 	docs/man/cadge_pool_resize.3 \
 	docs/man/cadge_pool_run.3 \
+	docs/man/cadge_sort.3 \
+	docs/man/cadge_sort_by_key.3 \
 	docs/man/cadge_stats_read.3 \
 	docs/man/cadge_worker_id.3
 

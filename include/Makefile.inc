@@ -7,5 +7,6 @@ pkginclude_HEADERS = \
 	include/cadge/linkage.h \
 	include/cadge/loop.h \
 	include/cadge/pool.h \
+	include/cadge/sort.h \
 	include/cadge/stats.h \
 	include/cadge/task.h

@@ -5,6 +5,7 @@
 #include <cadge/join.h>
 #include <cadge/loop.h>
 #include <cadge/pool.h>
+#include <cadge/sort.h>
 #include <cadge/stats.h>
 #include <cadge/task.h>
 

@@ -56,6 +56,15 @@ runtime_sources += \
 	runtime/algorithm/loop.c \
 	runtime/algorithm/pace.c runtime/algorithm/pace.h
 
+runtime_sources += \
+	runtime/algorithm/sort/elements.c runtime/algorithm/sort/elements.h \
+	runtime/algorithm/sort/keys.c runtime/algorithm/sort/keys.h \
+	runtime/algorithm/sort/merge.c \
+	runtime/algorithm/sort/mergesort.c \
+	runtime/algorithm/sort/order.c runtime/algorithm/sort/order.h \
+	runtime/algorithm/sort/radix.c \
+	runtime/algorithm/sort/scratch.c runtime/algorithm/sort/scratch.h
+
 lib_LTLIBRARIES += libcadge.la
 libcadge_la_SOURCES = $(runtime_sources)
 libcadge_la_CFLAGS = $(runtime_cflags)

@@ -1,0 +1,64 @@
+/* Arrays whose elements have a size that is known only at run time. */
+#ifndef CADGE_ALGORITHM_SORT_ELEMENTS_H
+#define CADGE_ALGORITHM_SORT_ELEMENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Marks code that is written once, and compiled for each constant that its callers pass. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+/* Moving fewer bytes than this takes about as long as a steal. */
+enum { SERIAL_BYTES = 32 << 10 };
+
+/* Returns 0, or why these arguments cannot describe an array. */
+int cadge_elements_check(const void *base, size_t count, size_t size);
+
+/* memcpy, in parallel. */
+void cadge_elements_copy(void *to, const void *from, size_t bytes);
+
+/* Whether each element from begin up to end is in order with the one after it. */
+typedef bool order_test(const char *base, size_t begin, size_t end, const void *arg);
+
+/* Sorts two or more elements if they all ascend or all descend, and says whether it did. On other
+ * data it gives up at the first sign. Elements that descend are reversed, so descends must reject
+ * equal ones that can be told apart. */
+bool cadge_elements_sort_monotone(char *base, size_t count, size_t size, order_test *ascends,
+                                  order_test *descends, const void *arg);
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Covers any size from width to twice that. */
+SPECIALISED void copy_both_ends(char *to, const char *from, size_t size, size_t width)
+{
+    memcpy(to, from, width);
+    memcpy(to + size - width, from + size - width, width);
+}
+
+/* For small elements, a few well-predicted branches cost much less than a call of memcpy. */
+SPECIALISED void copy_element(char *to, const char *from, size_t size)
+{
+    if (__builtin_constant_p(size) || size > 32) {
+        memcpy(to, from, size);
+    } else if (size >= 16) {
+        copy_both_ends(to, from, size, 16);
+    } else if (size >= 8) {
+        copy_both_ends(to, from, size, 8);
+    } else if (size >= 4) {
+        copy_both_ends(to, from, size, 4);
+    } else {
+        to[size / 2] = from[size / 2];
+        copy_both_ends(to, from, size, 1);
+    }
+}
+
+#endif

@@ -1,0 +1,284 @@
+#include "algorithm/sort/keys.h"
+
+enum {
+    /* A scatter asks for the line after each bucket's current one. */
+    LINE_BYTES = 64,
+    /* A leaf's counters are summed four to a word. This makes the first the word's lowest. */
+    LANE_FLIP = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 3 : 0
+};
+
+#define EACH_LANE UINT64_C(0x0001000100010001)
+
+#define UNROLLED _Pragma("GCC unroll 4")
+
+SPECIALISED uint64_t lower(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+SPECIALISED uint64_t higher(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* A bare element is a key and nothing else, so its rank says all there is to know about it. */
+SPECIALISED void store_rank(struct coding coding, char *to, uint64_t rank)
+{
+    uint64_t bits = (rank + coding.rotation) ^ coding.flip;
+    bits ^= if_top_bit(coding.width, bits, coding.negative_flip);
+    uint32_t narrow = (uint32_t)bits;
+    if (coding.width == sizeof narrow)
+        memcpy(to, &narrow, sizeof narrow);
+    else
+        memcpy(to, &bits, sizeof bits);
+}
+
+SPECIALISED bool is_monotone(struct format format, const char *base, size_t begin, size_t end,
+                             bool descending, bool strictly)
+{
+    uint64_t previous = rank_of(format, base + begin * format.size);
+    UNROLLED
+    for (size_t i = begin; i < end; i++) {
+        uint64_t rank = rank_of(format, base + (i + 1) * format.size);
+        if ((descending ? rank > previous : rank < previous) || (strictly && rank == previous))
+            return false;
+        previous = rank;
+    }
+    return true;
+}
+
+/* Works from both ends, which halves the chain of comparisons that wait for each other. */
+SPECIALISED struct bounds find_bounds(struct format format, const char *from, size_t count)
+{
+    struct bounds front = {UINT64_MAX, 0};
+    struct bounds back = front;
+    const char *second_half = from + count / 2 * format.size;
+    UNROLLED
+    for (size_t i = 0; i < count - count / 2; i++) {
+        uint64_t a = rank_of(format, from + i * format.size);
+        uint64_t b = rank_of(format, second_half + i * format.size);
+        front = (struct bounds){lower(front.low, a), higher(front.high, a)};
+        back = (struct bounds){lower(back.low, b), higher(back.high, b)};
+    }
+    return (struct bounds){lower(front.low, back.low), higher(front.high, back.high)};
+}
+
+SPECIALISED void count_buckets(struct format format, struct digit digit, const char *from,
+                               size_t count, uint32_t *counts)
+{
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        counts[bucket_of(format, digit, from + i * format.size)]++;
+}
+
+SPECIALISED void scatter(struct format format, struct digit digit, const char *from, size_t count,
+                         char **cursors)
+{
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        const char *element = from + i * format.size;
+        char **cursor = &cursors[bucket_of(format, digit, element)];
+        char *to = *cursor;
+        *cursor = to + format.size;
+        copy_element(to, element, format.size);
+        __builtin_prefetch((const void *)((uintptr_t)to + format.size + LINE_BYTES), 1);
+    }
+}
+
+SPECIALISED bool spread(struct format format, struct digit digit, const char *from, size_t count,
+                        char *to)
+{
+    union {
+        uint16_t lanes[LEAF_COUNT];
+        uint64_t words[LEAF_COUNT / 4];
+    } counters;
+    size_t words = (digit.buckets + 3) / 4;
+    memset(counters.words, 0, words * sizeof counters.words[0]);
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        counters.lanes[bucket_of(format, digit, from + i * format.size) ^ LANE_FLIP]++;
+        __builtin_prefetch(to + i * format.size, 1);
+    }
+
+    uint64_t seen = 0;
+    uint64_t total = 0;
+    for (size_t i = 0; i < words; i++) {
+        uint64_t counts = counters.words[i];
+        seen |= counts;
+        counters.words[i] = ((counts << 16U) + total) * EACH_LANE;
+        total += counts * EACH_LANE >> 48U;
+    }
+
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        const char *element = from + i * format.size;
+        size_t place = counters.lanes[bucket_of(format, digit, element) ^ LANE_FLIP]++;
+        copy_element(to + place * format.size, element, format.size);
+    }
+    return (seen & ~((CROWD - 1) * EACH_LANE)) != 0;
+}
+
+/* After a spread, few keys are more than two places too late. So the two highest so far wait in
+ * registers, where a key passes them with no branch. */
+SPECIALISED bool insert_keys(struct format format, const char *from, size_t count, char *to,
+                             ptrdiff_t moves)
+{
+    size_t size = format.size;
+    uint64_t first = rank_of(format, from);
+    uint64_t last = rank_of(format, from + (count > 1) * size);
+    uint64_t second = lower(first, last);
+    uint64_t top = higher(first, last);
+    uint64_t third = 0;
+    for (size_t i = 2; i < count; i++) {
+        uint64_t rank = rank_of(format, from + i * size);
+        uint64_t below_top = lower(top, rank);
+        top = higher(top, rank);
+        rank = lower(second, below_top);
+        second = higher(second, below_top);
+        char *place = to + (i - 2) * size;
+        if (__builtin_expect(rank < third, 0)) {
+            do {
+                memcpy(place, place - size, size);
+                place -= size;
+                moves--;
+            } while (place > to && rank < rank_of(format, place - size));
+            if (moves < 0)
+                count = i + 1;
+        } else {
+            third = rank;
+        }
+        store_rank(format.coding, place, rank);
+    }
+    if (count > 1)
+        store_rank(format.coding, to + (count - 2) * size, second);
+    store_rank(format.coding, to + (count - 1) * size, top);
+    return moves >= 0;
+}
+
+SPECIALISED bool insert_records(struct format format, const char *from, size_t count, char *to,
+                                char *spare, ptrdiff_t moves)
+{
+    size_t size = format.size;
+    uint64_t top = 0;
+    for (size_t i = 0; i < count && moves >= 0; i++) {
+        const char *element = from + i * size;
+        char *place = to + i * size;
+        uint64_t rank = rank_of(format, element);
+        if (rank >= top) {
+            top = rank;
+        } else {
+            if (from == to) {
+                copy_element(spare, element, size);
+                element = spare;
+            }
+            do {
+                copy_element(place, place - size, size);
+                moves--;
+                place -= size;
+            } while (place > to && rank < rank_of(format, place - size));
+        }
+        if (place != element)
+            copy_element(place, element, size);
+    }
+    return moves >= 0;
+}
+
+/* ---- A copy for each kind of element ---- */
+
+enum kind { UNSIGNED_KEYS, CODED_KEYS, RECORDS };
+
+/* The same format, with as much of it constant as the kind allows. */
+SPECIALISED struct format known(const struct format *format, size_t width, enum kind kind)
+{
+    struct format copy = {.size = width};
+    if (kind == RECORDS)
+        copy = *format;
+    else if (kind == CODED_KEYS)
+        copy.coding = format->coding;
+    copy.coding.width = width;
+    return copy;
+}
+
+SPECIALISED struct digit curved(struct digit digit, bool logarithmic)
+{
+    digit.logarithmic = logarithmic;
+    return digit;
+}
+
+/* Takes the choice between the two kinds of digit out of a pass's loop. */
+#define WITH_DIGIT(pass, format, digit, ...)                              \
+    ((digit).logarithmic ? pass(format, curved(digit, true), __VA_ARGS__) \
+                         : pass(format, curved(digit, false), __VA_ARGS__))
+
+#define DEFINE_KERNELS(name, width, kind)                                                          \
+    static bool name##_ascends(const char *base, size_t begin, size_t end, const void *format)     \
+    {                                                                                              \
+        return is_monotone(known(format, width, kind), base, begin, end, false, false);            \
+    }                                                                                              \
+    static bool name##_descends(const char *base, size_t begin, size_t end, const void *format)    \
+    {                                                                                              \
+        return is_monotone(known(format, width, kind), base, begin, end, true, (kind) == RECORDS); \
+    }                                                                                              \
+    static struct bounds name##_bounds(const struct format *format, const char *from,              \
+                                       size_t count)                                               \
+    {                                                                                              \
+        return find_bounds(known(format, width, kind), from, count);                               \
+    }                                                                                              \
+    static void name##_count(const struct format *format, const char *from, size_t count,          \
+                             const struct digit *digit, uint32_t *counts)                          \
+    {                                                                                              \
+        WITH_DIGIT(count_buckets, known(format, width, kind), *digit, from, count, counts);        \
+    }                                                                                              \
+    static void name##_scatter(const struct format *format, const char *from, size_t count,        \
+                               const struct digit *digit, char **cursors)                          \
+    {                                                                                              \
+        WITH_DIGIT(scatter, known(format, width, kind), *digit, from, count, cursors);             \
+    }                                                                                              \
+    static bool name##_spread(const struct format *format, const char *from, size_t count,         \
+                              const struct digit *digit, char *to)                                 \
+    {                                                                                              \
+        return WITH_DIGIT(spread, known(format, width, kind), *digit, from, count, to);            \
+    }                                                                                              \
+    static bool name##_insert(const struct format *format, const char *from, size_t count,         \
+                              char *to, char *spare, ptrdiff_t moves)                              \
+    {                                                                                              \
+        if ((kind) == RECORDS)                                                                     \
+            return insert_records(known(format, width, kind), from, count, to, spare, moves);      \
+        return insert_keys(known(format, width, kind), from, count, to, moves);                    \
+    }                                                                                              \
+    static const struct key_kernels name = {name##_ascends, name##_descends, name##_bounds,        \
+                                            name##_count,   name##_scatter,  name##_spread,        \
+                                            name##_insert}
+
+DEFINE_KERNELS(unsigned_32, 4, UNSIGNED_KEYS);
+DEFINE_KERNELS(unsigned_64, 8, UNSIGNED_KEYS);
+DEFINE_KERNELS(coded_32, 4, CODED_KEYS);
+DEFINE_KERNELS(coded_64, 8, CODED_KEYS);
+DEFINE_KERNELS(records_32, 4, RECORDS);
+DEFINE_KERNELS(records_64, 8, RECORDS);
+
+#define BIT(n) (UINT64_C(1) << (n))
+
+/* The flips give IEEE 754's total order, which starts with the negative NaNs. There is one of those
+ * for each fraction but zero, and the rotation moves them to the end. */
+static const struct {
+    struct coding coding;
+    const struct key_kernels *for_keys, *for_records;
+} types[] = {
+    [CADGE_KEY_U32] = {{4, 0, 0, 0}, &unsigned_32, &records_32},
+    [CADGE_KEY_U64] = {{8, 0, 0, 0}, &unsigned_64, &records_64},
+    [CADGE_KEY_I32] = {{4, BIT(31), 0, 0}, &coded_32, &records_32},
+    [CADGE_KEY_I64] = {{8, BIT(63), 0, 0}, &coded_64, &records_64},
+    [CADGE_KEY_FLOAT] = {{4, BIT(31), BIT(31) - 1, BIT(23) - 1}, &coded_32, &records_32},
+    [CADGE_KEY_DOUBLE] = {{8, BIT(63), BIT(63) - 1, BIT(52) - 1}, &coded_64, &records_64},
+};
+
+bool cadge_format_init(struct format *format, size_t size, size_t offset, cadge_key_type type)
+{
+    if (type < CADGE_KEY_U32 || type > CADGE_KEY_DOUBLE)
+        return false;
+    size_t width = types[type].coding.width;
+    *format = (struct format){size, offset, types[type].coding,
+                              size == width ? types[type].for_keys : types[type].for_records};
+    return size >= width && offset <= size - width;
+}

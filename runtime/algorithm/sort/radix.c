@@ -1,0 +1,391 @@
+/* The keyed sorts: a stable radix sort that starts from the most significant digit.
+ *
+ * Each pass finds the bounds of its keys and cuts just that range into buckets, so bits that all
+ * keys share cost nothing. A large span is cut in parallel into buckets that fit in a core's cache.
+ * Such a leaf is spread over about as many buckets as it has elements, which leaves it so nearly
+ * sorted that insertion finishes it.
+ *
+ * No table outlives its pass, since buckets can be found again by searching. So tables fit on the
+ * stack, and nothing can fail once the first element has moved. */
+#include "algorithm/sort/keys.h"
+#include "algorithm/sort/scratch.h"
+
+#include <cadge/join.h>
+#include <cadge/loop.h>
+#include <cadge/pool.h>
+#include <errno.h>
+
+enum {
+    /* A leaf and its copy fit in a core's second cache. */
+    LEAF_BYTES = 256 << 10,
+    /* What a parallel pass aims to put in a bucket: a leaf with room for uneven keys. */
+    BUCKET_COUNT = 2048,
+    /* With fewer, one element's cursor is too often the next one's, and skewed keys need more
+     * passes. */
+    FEWEST_BUCKETS = 32,
+    /* A parallel pass has a counter for each bucket in each stripe of its span: 32 KiB of them. So
+     * the more workers it serves, the fewer buckets it has. */
+    COUNTERS = 8192,
+    FEWEST_STRIPES = COUNTERS / WIDE_BUCKETS,
+    MOST_STRIPES = COUNTERS / FEWEST_BUCKETS,
+    /* Gives workers that come late or run slowly a way to even out. */
+    STRIPES_A_WORKER = 2,
+    /* Enough to guess the shape of the input, at 4% of the time for 100 keys. */
+    SAMPLES = 8,
+    /* Keys are skewed if half of them are in this small a fraction of their range. */
+    SKEW = 64,
+    /* Up to this many elements, inserting a few strays takes less time than a leaf. */
+    INSERTION_COUNT = 512,
+    /* An attempt at that gives up after this many moves an element, which is a leaf's time. */
+    INSERTION_MOVES = 4
+};
+
+/* The most elements in a stripe, so that its counters cannot overflow. */
+#define STRIPE_COUNT ((size_t)1 << 31U)
+
+struct job {
+    struct format format;
+    char *base;
+    size_t count;
+    uint64_t samples[SAMPLES]; /* The ranks at even steps through the input. */
+};
+
+/* Elements that belong together in the result, and the same places in the other buffer. */
+struct span {
+    const struct job *job;
+    char *data, *spare;
+    size_t count;
+    bool is_home; /* data is in the caller's array, and spare in scratch. */
+};
+
+static void sort_span(struct span span);
+
+static struct span part_of(struct span span, size_t begin, size_t end)
+{
+    size_t offset = begin * span.job->format.size;
+    return (struct span){span.job, span.data + offset, span.spare + offset, end - begin,
+                         span.is_home};
+}
+
+/* The span once its elements have moved to the other buffer. */
+static struct span moved(struct span span)
+{
+    return (struct span){span.job, span.spare, span.data, span.count, !span.is_home};
+}
+
+/* Finishes a span that is sorted. */
+static void bring_home(struct span span)
+{
+    if (!span.is_home)
+        cadge_elements_copy(span.spare, span.data, span.count * span.job->format.size);
+}
+
+/* Finishes a span in which no element is far from its place. */
+static void insert_home(struct span span)
+{
+    const struct format *format = &span.job->format;
+    if (span.count > 0)
+        format->kernels->insert(format, span.data, span.count,
+                                span.is_home ? span.data : span.spare, span.spare, PTRDIFF_MAX);
+}
+
+/* Only the first pass may be logarithmic. That keeps the depth low, since every other pass divides
+ * the range by its number of buckets. */
+static bool is_skewed(struct span span, struct bounds bounds)
+{
+    if (span.count < span.job->count)
+        return false;
+    size_t low_samples = 0;
+    for (size_t i = 0; i < SAMPLES; i++)
+        low_samples += span.job->samples[i] - bounds.low < (bounds.high - bounds.low) / SKEW;
+    return low_samples >= SAMPLES / 2;
+}
+
+static struct digit choose_digit(struct span span, struct bounds bounds, size_t buckets)
+{
+    uint64_t range = bounds.high - bounds.low;
+    struct digit digit = {.low = bounds.low, .exact = range < buckets};
+    digit.buckets = digit.exact ? (size_t)range + 1 : buckets;
+    digit.logarithmic = !digit.exact && is_skewed(span, bounds);
+    if (range >> POSITION_BITS)
+        digit.shift = 64 - POSITION_BITS - (unsigned)__builtin_clzll(range);
+    digit.scale = ((uint64_t)digit.buckets << SCALE_BITS) / (position_of(digit, bounds.high) + 1);
+    return digit;
+}
+
+static size_t bucket_at(const struct span *span, const struct digit *digit, size_t index)
+{
+    const struct format *format = &span->job->format;
+    return bucket_of(*format, *digit, span->data + index * format->size);
+}
+
+/* In a span that is in order of buckets: the first index from begin up to end that is in this
+ * bucket or a later one, or else end. */
+static size_t find_bucket(const struct span *span, const struct digit *digit, size_t bucket,
+                          size_t begin, size_t end)
+{
+    for (size_t count = end - begin; count > 0;) {
+        size_t half = count / 2;
+        size_t mask = -(size_t)(bucket_at(span, digit, begin + half) < bucket);
+        begin += (half + 1) & mask;
+        count = (count + mask) / 2;
+    }
+    return begin;
+}
+
+/* ---- Leaves ---- */
+
+/* Sorts each crowded bucket by itself, and inserts the stretches between them. */
+static void sort_crowds(struct span span, const struct digit *digit)
+{
+    enum { STRIDE = CROWD / 2 }; /* So every crowd holds two probes in a row. */
+    size_t done = 0;
+    for (size_t probe = 0; probe + STRIDE < span.count;) {
+        size_t bucket = bucket_at(&span, digit, probe);
+        size_t reach = STRIDE;
+        while (probe + reach < span.count && bucket_at(&span, digit, probe + reach) == bucket)
+            reach *= 2;
+        if (reach == STRIDE) {
+            probe += STRIDE;
+            continue;
+        }
+        size_t begin =
+            find_bucket(&span, digit, bucket, probe > done ? probe - STRIDE : done, probe);
+        probe = find_bucket(&span, digit, bucket + 1, probe + reach / 2,
+                            smaller(probe + reach, span.count));
+        insert_home(part_of(span, done, begin));
+        sort_span(part_of(span, begin, probe));
+        done = probe;
+    }
+    insert_home(part_of(span, done, span.count));
+}
+
+static void sort_leaf(struct span span)
+{
+    const struct format *format = &span.job->format;
+    struct bounds bounds = format->kernels->bounds(format, span.data, span.count);
+    if (bounds.low == bounds.high) {
+        bring_home(span);
+        return;
+    }
+    struct digit digit = choose_digit(span, bounds, smaller(2 * span.count, LEAF_COUNT));
+    bool crowded = format->kernels->spread(format, span.data, span.count, &digit, span.spare);
+    if (digit.exact)
+        bring_home(moved(span));
+    else if (crowded)
+        sort_crowds(moved(span), &digit);
+    else
+        insert_home(moved(span));
+}
+
+/* ---- Parallel passes ---- */
+
+struct pass {
+    struct span span;
+    size_t stripes;
+    struct digit digit;
+    /* Each stripe's worker writes its own entry, and then its own row. */
+    union {
+        struct bounds bounds[MOST_STRIPES];
+        uint32_t counts[COUNTERS];
+    };
+};
+
+static struct span stripe_of(const struct pass *pass, size_t stripe)
+{
+    size_t count = pass->span.count;
+    return part_of(pass->span, count * stripe / pass->stripes,
+                   count * (stripe + 1) / pass->stripes);
+}
+
+static void bound_stripe(size_t stripe, void *arg)
+{
+    struct pass *pass = arg;
+    struct span span = stripe_of(pass, stripe);
+    const struct format *format = &span.job->format;
+    pass->bounds[stripe] = format->kernels->bounds(format, span.data, span.count);
+}
+
+static void count_stripe(size_t stripe, void *arg)
+{
+    struct pass *pass = arg;
+    struct span span = stripe_of(pass, stripe);
+    const struct format *format = &span.job->format;
+    size_t buckets = pass->digit.buckets;
+    /* Counted apart, since the table's rows share cache lines. */
+    uint32_t counts[WIDE_BUCKETS];
+    memset(counts, 0, buckets * sizeof *counts);
+    format->kernels->count(format, span.data, span.count, &pass->digit, counts);
+    memcpy(&pass->counts[stripe * buckets], counts, buckets * sizeof *counts);
+}
+
+/* Every stripe sums the table for itself, which takes no longer than waiting for one to do it. */
+static void scatter_stripe(size_t stripe, void *arg)
+{
+    const struct pass *pass = arg;
+    struct span span = stripe_of(pass, stripe);
+    const struct format *format = &span.job->format;
+    size_t buckets = pass->digit.buckets;
+    char *cursors[WIDE_BUCKETS];
+    size_t place = 0;
+    for (size_t bucket = 0; bucket < buckets; bucket++)
+        for (size_t row = 0; row < pass->stripes; row++) {
+            if (row == stripe)
+                cursors[bucket] = pass->span.spare + place * format->size;
+            place += pass->counts[row * buckets + bucket];
+        }
+    format->kernels->scatter(format, span.data, span.count, &pass->digit, cursors);
+}
+
+/* Enough for the span's share of the workers. None is empty, and each is worth stealing. */
+static size_t choose_stripes(struct span span)
+{
+    size_t share = (size_t)cadge_worker_count() * span.count / span.job->count;
+    size_t wanted = larger(STRIPES_A_WORKER * share, span.count / STRIPE_COUNT + 1);
+    size_t most = smaller(span.count, span.count * span.job->format.size / SERIAL_BYTES);
+    return smaller(larger(wanted, FEWEST_STRIPES), smaller(most, MOST_STRIPES));
+}
+
+/* Moves the elements to the other buffer in order of buckets, unless there is just one bucket.
+ * Not inlined, so that the table is off the stack before the buckets are sorted. */
+__attribute__((noinline)) static struct digit partition(struct span span)
+{
+    struct pass pass;
+    pass.span = span;
+    pass.stripes = choose_stripes(span);
+    cadge_for_each(0, pass.stripes, bound_stripe, &pass);
+    struct bounds bounds = {UINT64_MAX, 0};
+    for (size_t i = 0; i < pass.stripes; i++) {
+        bounds.low = pass.bounds[i].low < bounds.low ? pass.bounds[i].low : bounds.low;
+        bounds.high = pass.bounds[i].high > bounds.high ? pass.bounds[i].high : bounds.high;
+    }
+
+    size_t wanted =
+        larger(span.count / BUCKET_COUNT, span.count * span.job->format.size / (LEAF_BYTES / 4));
+    size_t most = smaller(COUNTERS / pass.stripes, WIDE_BUCKETS);
+    pass.digit = choose_digit(span, bounds, smaller(larger(wanted, FEWEST_BUCKETS), most));
+    if (pass.digit.buckets > 1) {
+        cadge_for_each(0, pass.stripes, count_stripe, &pass);
+        cadge_for_each(0, pass.stripes, scatter_stripe, &pass);
+    }
+    return pass.digit;
+}
+
+/* A span that holds the buckets from first up to end, in order. */
+struct buckets {
+    struct span span;
+    const struct digit *digit;
+    size_t first, end;
+};
+
+static void sort_buckets(void *arg)
+{
+    const struct buckets *all = arg;
+    struct span span = all->span;
+    if (all->end - all->first == 1 || span.count < CROWD) {
+        sort_span(span);
+        return;
+    }
+    size_t middle = (all->first + all->end) / 2;
+    size_t split = find_bucket(&span, all->digit, middle, 0, span.count);
+    struct buckets lower = {part_of(span, 0, split), all->digit, all->first, middle};
+    struct buckets upper = {part_of(span, split, span.count), all->digit, middle, all->end};
+    cadge_join(sort_buckets, &lower, sort_buckets, &upper);
+}
+
+static void sort_large(struct span span)
+{
+    struct digit digit = partition(span);
+    if (digit.exact)
+        bring_home(digit.buckets > 1 ? moved(span) : span);
+    else
+        sort_buckets(&(struct buckets){moved(span), &digit, 0, digit.buckets});
+}
+
+/* Leaves the span sorted, in the caller's array. */
+static void sort_span(struct span span)
+{
+    if (span.count < CROWD)
+        insert_home(span);
+    else if (span.count <= LEAF_COUNT && span.count * span.job->format.size <= LEAF_BYTES)
+        sort_leaf(span);
+    else
+        sort_large(span);
+}
+
+/* Returns how many samples are lower than the one before. */
+static size_t take_samples(struct job *job)
+{
+    const struct format format = job->format;
+    size_t descents = 0;
+    uint64_t previous = 0;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        job->samples[i] = rank_of(format, job->base + i * job->count / SAMPLES * format.size);
+        descents += job->samples[i] < previous;
+        previous = job->samples[i];
+    }
+    return descents;
+}
+
+static void sort_all(char *scratch, void *arg)
+{
+    struct job *job = arg;
+    if (job->count >= CROWD) {
+        bool nearly_sorted = take_samples(job) <= 1;
+        if (nearly_sorted && job->count <= INSERTION_COUNT &&
+            job->format.kernels->insert(&job->format, job->base, job->count, job->base, scratch,
+                                        INSERTION_MOVES * (ptrdiff_t)job->count))
+            return;
+    }
+    sort_span((struct span){job, job->base, scratch, job->count, true});
+}
+
+/* ---- The interface ---- */
+
+int cadge_sort_by_key(void *base, size_t count, size_t size, size_t key_offset,
+                      cadge_key_type key_type)
+{
+    struct job job = {.base = base, .count = count};
+    if (!cadge_format_init(&job.format, size, key_offset, key_type))
+        return EINVAL;
+    int error = cadge_elements_check(base, count, size);
+    if (error || count < 2)
+        return error;
+    if (count / STRIPE_COUNT >= MOST_STRIPES)
+        return EOVERFLOW;
+    const struct key_kernels *kernels = job.format.kernels;
+    if (cadge_elements_sort_monotone(base, count, size, kernels->ascends, kernels->descends,
+                                     &job.format))
+        return 0;
+    return cadge_with_scratch(count * size, sort_all, &job);
+}
+
+int cadge_sort_u32(uint32_t *keys, size_t count)
+{
+    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_U32);
+}
+
+int cadge_sort_u64(uint64_t *keys, size_t count)
+{
+    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_U64);
+}
+
+int cadge_sort_i32(int32_t *keys, size_t count)
+{
+    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_I32);
+}
+
+int cadge_sort_i64(int64_t *keys, size_t count)
+{
+    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_I64);
+}
+
+int cadge_sort_float(float *keys, size_t count)
+{
+    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_FLOAT);
+}
+
+int cadge_sort_double(double *keys, size_t count)
+{
+    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_DOUBLE);
+}
