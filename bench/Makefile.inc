@@ -57,7 +57,7 @@ bench_run_rayon_LDADD = $(runner_libs) $(rayon_archive) -ldl
 EXTRA_bench_run_rayon_DEPENDENCIES = $(rayon_archive)
 
 # cargo writes beside its manifest, so it builds a copy. It never uses the network.
-rayon_sources = bench/peers/rayon/Cargo.toml bench/peers/rayon/lib.rs
+rayon_sources = bench/peers/rayon/Cargo.toml bench/peers/rayon/lib.rs bench/peers/rayon/sort.rs
 rayon_archive = bench/cargo/target/release/librayon_peer.a
 EXTRA_DIST += $(rayon_sources)
 $(rayon_archive): $(rayon_sources)
@@ -80,6 +80,14 @@ bench_run_openmp_LDADD = $(runner_libs)
 bench_run_libomp_SOURCES =
 bench_run_libomp_LDADD = $(bench_run_openmp_OBJECTS) $(runner_libs) $(LIBOMP_LIBS)
 bench_run_libomp_DEPENDENCIES = $(bench_run_openmp_OBJECTS) bench/libcommon.a
+
+# The sort workloads, and each scheduler's own sorts.
+bench_libcommon_a_SOURCES += bench/workloads/sort.c bench/workloads/sort.h
+bench_run_cadge_SOURCES += bench/peers/sort_cadge.c
+bench_run_serial_SOURCES += bench/peers/sort_serial.c
+bench_run_tbb_SOURCES += bench/peers/sort_tbb.cpp
+bench_run_parlay_SOURCES += bench/peers/sort_parlay.cpp
+bench_run_rayon_SOURCES += bench/peers/sort_rayon.c
 
 if HAVE_BENCH
 noinst_LIBRARIES = bench/libcommon.a

@@ -25,7 +25,7 @@
 
 static const struct workload *const tables[] = {
     fib_workloads,  tree_workloads, queens_workloads, uts_workloads,
-    leaf_workloads, loop_workloads, entry_workloads,
+    leaf_workloads, loop_workloads, entry_workloads,  sort_workloads,
 };
 
 static const struct version *const versions[] = {task_versions, array_versions, sort_versions};

@@ -79,5 +79,6 @@ OPTIONAL const struct workload leaf_workloads[];
 
 extern const struct workload loop_workloads[];
 extern const struct workload entry_workloads[];
+extern const struct workload sort_workloads[];
 
 #endif

@@ -1,5 +1,7 @@
 //! Rayon behind the C functions of ../rayon.h. Each family of algorithms is a module.
 
+mod sort;
+
 use rayon::prelude::*;
 use std::ops::Range;
 use std::os::raw::c_int;
