@@ -9,12 +9,13 @@
 #include <stdio.h>
 
 /* A pool keeps a record and a deque for as many callers as it ever had at once, and glibc keeps a
- * few stacks. The allowances cover a new peak of callers, and do not grow with the run's length. */
+ * few stacks and each thread's freed blocks. The allowances are over three times what those add in
+ * a round, and do not grow with the run's length. */
 static const struct {
     const char *name;
     long allowance;
 } resources[RESOURCES] = {
-    [RESIDENT_KIB] = {"resident KiB", 2048}, [HEAP_KIB] = {"heap KiB", 128},
+    [RESIDENT_KIB] = {"resident KiB", 4096}, [HEAP_KIB] = {"heap KiB", 512},
     [MAPPINGS] = {"mappings", 64},           [THREADS] = {"threads", 0},
     [DESCRIPTORS] = {"descriptors", 0},
 };

@@ -96,7 +96,7 @@ END_TEST
 
 START_TEST(steady_growth_of_any_resource_is_noticed_but_a_late_spike_is_not)
 {
-    enum { COUNT = 120, LEAK = 100 };
+    enum { COUNT = 120, LEAK = 200 };
     struct footprint series[COUNT] = {0};
     series[COUNT - 1].held[_i] = 1000000;
     ck_assert(footprints_are_flat(series, COUNT));
