@@ -25,6 +25,8 @@ include tests/unit/internals.inc
 include tests/algorithm/sort.inc
 include tests/host/Makefile.inc
 include tests/stress/Makefile.inc
+include tests/seeded/Makefile.inc
+include tests/faults/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/compile/Makefile.inc
 
