@@ -45,8 +45,7 @@ static bool try_victim(void *arg, struct worker *victim)
 {
     struct round *round = arg;
     struct hunt *hunt = round->hunt;
-    const struct team_hooks *hooks = &victim->team->hooks;
-    if (!hunt->awaited && hooks->may_steal && !hooks->may_steal(hunt->thief, victim))
+    if (!hunt->awaited && !may_steal(hunt->thief->id, victim))
         return false;
     enum outcome outcome = cadge_thief_steal(hunt, victim);
     if (outcome != FOUND_NOTHING)

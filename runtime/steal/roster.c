@@ -135,30 +135,33 @@ void cadge_roster_locate(struct worker *worker)
 }
 
 /* Caller: has seen no work on offer there. The worker's offer and its look at the board mirror the
- * two steps here, so one side sees the other. Returns true if it has work after all. */
-static bool take_off_board(struct worker *worker)
+ * two steps here, so one side sees the other. */
+static void take_off_board(struct worker *worker)
 {
     atomic_fetch_and(&worker->group->board, ~worker->bit);
     atomic_thread_fence(memory_order_seq_cst);
     if (!cadge_offers_work(worker))
-        return false;
+        return;
     roster_list(worker);
     /* Somebody's last look may have fallen into the gap. */
     FOR_EACH_WORKER (joiner, worker->team) {
         if (atomic_load(&joiner->awaited))
             alarm_ring(joiner);
     }
-    cadge_wake_one(worker->team);
-    return true;
+    (void)cadge_wake_one(worker->team, worker);
 }
 
-bool cadge_roster_has_work(struct team *team, bool prune)
+bool cadge_roster_wake_for_work(struct team *team, bool prune)
 {
     for (struct group *group = &team->roster; group; group = group_after(group)) {
         for (uint64_t left = atomic_load(&group->board); left; left &= left - 1) {
             struct worker *worker = member(group, (unsigned)__builtin_ctzll(left));
-            if (cadge_offers_work(worker) || (prune && take_off_board(worker)))
-                return true;
+            if (cadge_offers_work(worker)) {
+                if (cadge_wake_one(team, worker))
+                    return true;
+            } else if (prune) {
+                take_off_board(worker);
+            }
         }
     }
     return false;
@@ -174,7 +177,7 @@ struct sweep {
 
 static bool visit(const struct sweep *sweep, struct worker *victim)
 {
-    return victim && victim != sweep->thief && sweep->visit(sweep->arg, victim);
+    return victim != sweep->thief && sweep->visit(sweep->arg, victim);
 }
 
 /* Visits the ranks of around that are not in done. */
@@ -184,8 +187,10 @@ static bool sweep_ranks(const struct sweep *sweep, struct map *map, struct rank_
     int start = (int)(worker_random(sweep->thief) % (uint32_t)around.count);
     for (int i = 0; i < around.count; i++) {
         int rank = around.first + (start + i) % around.count;
-        if ((rank < done.first || rank >= done.first + done.count) &&
-            visit(sweep, atomic_load_explicit(&map->at_rank[rank], memory_order_acquire)))
+        if (rank >= done.first && rank < done.first + done.count)
+            continue;
+        struct worker *victim = atomic_load_explicit(&map->at_rank[rank], memory_order_acquire);
+        if (victim && roster_is_listed(victim) && visit(sweep, victim))
             return true;
     }
     return false;
@@ -218,7 +223,7 @@ static bool sweep_group(struct sweep *sweep, struct group *group, unsigned start
             return true;
         if (sweep->prune && ++sweep->empties > EMPTIES_NOT_PRUNED &&
             worker_random(sweep->thief) % PRUNE_ONE_IN == 0 && !cadge_offers_work(victim))
-            (void)take_off_board(victim);
+            take_off_board(victim);
     }
     return false;
 }

@@ -24,16 +24,22 @@ void cadge_roster_use_topology(struct team *team, const struct topology *topolog
 /* Notes where a worker is running. Caller: that worker. */
 void cadge_roster_locate(struct worker *worker);
 
+static inline bool roster_is_listed(const struct worker *worker)
+{
+    return atomic_load(&worker->group->board) & worker->bit;
+}
+
 /* Puts a worker on the board. Caller: that worker, after it has offered work and passed a fence. */
 static inline void roster_list(struct worker *worker)
 {
-    /* Pairs with the clearing in cadge_roster_has_work(): that sees the offer, or this the gap. */
-    if (!(atomic_load(&worker->group->board) & worker->bit))
+    /* Pairs with the clearing in take_off_board(): that sees the offer, or this the gap. */
+    if (!roster_is_listed(worker))
         atomic_fetch_or(&worker->group->board, worker->bit);
 }
 
-/* Whether any worker has work on offer. With prune, it takes those that have none off the board. */
-bool cadge_roster_has_work(struct team *team, bool prune);
+/* Sees to it that somebody searches if any worker has work on offer, and returns true if so. With
+ * prune, it takes those that it finds with none off the board. */
+bool cadge_roster_wake_for_work(struct team *team, bool prune);
 
 /* Calls visit on the other workers that may have work, until it returns true: nearer ones first,
  * and at random among equals. It may visit one twice. With prune, it takes a few of those

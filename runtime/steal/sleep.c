@@ -26,22 +26,22 @@ static void lock_and_set_seat(struct team *team, int id, enum seat_state state)
 }
 
 /* The lowest such seat in use, or 0. Low ones keep a light load on the same few warm threads. */
-static int find_seat(const struct team *team, enum seat_state state)
+static int find_seat(const struct team *team, enum seat_state state, const struct worker *victim)
 {
     for (int id = 1; id < team_count(team); id++) {
-        if (team->seats[id].state == state)
+        if (team->seats[id].state == state && may_steal(id, victim))
             return id;
     }
     return 0;
 }
 
 /* Marks a seat awake and counts it as the only searcher. Returns its id and what it was, or 0. */
-static int choose_searcher(struct team *team, struct seat *chosen)
+static int choose_searcher(struct team *team, const struct worker *victim, struct seat *chosen)
 {
     pthread_mutex_lock(&team->lock);
-    int id = find_seat(team, SEAT_ASLEEP);
+    int id = find_seat(team, SEAT_ASLEEP, victim);
     if (id == 0 && clock_now() >= team->start_after)
-        id = find_seat(team, SEAT_EMPTY);
+        id = find_seat(team, SEAT_EMPTY, victim);
     int nobody = 0;
     if (id != 0 && atomic_compare_exchange_strong(&team->searchers, &nobody, 1)) {
         *chosen = team->seats[id];
@@ -67,26 +67,28 @@ static bool needs_searcher(struct team *team)
     return atomic_load(&team->idle) > 0 && atomic_load(&team->searchers) == 0;
 }
 
-void cadge_wake_one(struct team *team)
+bool cadge_wake_one(struct team *team, const struct worker *victim)
 {
     /* It goes round again if a thread fails to start, since others may have relied on that one. */
     while (needs_searcher(team)) {
         struct seat seat;
-        int id = choose_searcher(team, &seat);
+        int id = choose_searcher(team, victim, &seat);
         if (id == 0) {
+            bool failed = needs_searcher(team);
             /* Lowering the flag after this call makes the next one try again. */
-            if (cadge_self && needs_searcher(team))
+            if (failed && cadge_self)
                 cadge_self->untidy = true;
-            return;
+            return !failed;
         }
         if (seat.state == SEAT_ASLEEP) {
             alarm_ring(seat.worker);
-            return;
+            break;
         }
         if (team->hooks.start_worker(team, id))
-            return;
+            break;
         give_up_on_seat(team, id);
     }
+    return true;
 }
 
 /* Whoever stops searching, or becomes idle, takes over the duty of those who offered work while
@@ -96,9 +98,9 @@ static void wake_one_if_there_is_work(struct team *team, bool prune)
     if (!needs_searcher(team))
         return;
     atomic_thread_fence(memory_order_seq_cst);
-    if (cadge_roster_has_work(team, prune) ||
-        (team->hooks.has_other_work && team->hooks.has_other_work(team)))
-        cadge_wake_one(team);
+    if (!cadge_roster_wake_for_work(team, prune) && team->hooks.has_other_work &&
+        team->hooks.has_other_work(team))
+        (void)cadge_wake_one(team, NULL);
 }
 
 /* Only a joiner that waits for an ancestor of the new tasks may run them. */
@@ -121,7 +123,7 @@ void cadge_announce(struct worker *worker, const struct scope *scope)
     roster_list(worker);
     if (atomic_load(&team->sleeping_joiners) > 0)
         wake_joiners(scope);
-    cadge_wake_one(team);
+    (void)cadge_wake_one(team, worker);
 }
 
 bool cadge_search_begin(struct worker *worker)

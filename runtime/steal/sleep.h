@@ -8,8 +8,9 @@
  * desk, and keeping the scope alive. */
 void cadge_announce(struct worker *worker, const struct scope *scope);
 
-/* Wakes or starts a worker, unless one is searching already. */
-void cadge_wake_one(struct team *team);
+/* Wakes or starts a worker for the tasks of a victim, or with NULL for other work, unless one is
+ * searching already. Returns false if that was needed and no worker could be had. */
+bool cadge_wake_one(struct team *team, const struct worker *victim);
 
 /* Counts an idle worker as searching. Returns false if enough are, and it should sleep. */
 bool cadge_search_begin(struct worker *worker);

@@ -52,8 +52,9 @@ struct team_hooks {
      * way. */
     bool (*wait_at_join)(struct worker *joiner, cadge_slot_ *task);
 
-    /* Whether an idle thief may take from a victim. */
-    bool (*may_steal)(const struct worker *thief, const struct worker *victim);
+    /* Whether the worker with that id may take from a victim when it is idle. This one may be
+     * called under the team's lock. */
+    bool (*may_steal)(int thief_id, const struct worker *victim);
 };
 
 struct team {
@@ -92,6 +93,13 @@ struct team {
 static inline int team_count(const struct team *team)
 {
     return atomic_load_explicit(&team->count, memory_order_relaxed);
+}
+
+/* With no victim, the work is of a kind that any worker may run. */
+static inline bool may_steal(int thief_id, const struct worker *victim)
+{
+    return !victim || !victim->team->hooks.may_steal ||
+           victim->team->hooks.may_steal(thief_id, victim);
 }
 
 static inline uint64_t team_poll_interval(const struct team *team)

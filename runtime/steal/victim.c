@@ -10,11 +10,12 @@
 #include <cadge/join.h>
 #include <unistd.h>
 
-/* The oldest private tasks, as they would be handed off. */
+/* Tasks as they would be handed off. */
 struct offer {
+    cadge_slot_ *first;
+    uint32_t count;
     cadge_thunk_ *run;
     struct scope *scope;
-    uint32_t count;
 };
 
 /* Offers the oldest task, whose function is run. A thief with an appetite also gets the siblings
@@ -24,7 +25,7 @@ struct offer {
  * them. So a batch leaves one sibling behind for each worker, and the last ones start in order. */
 static struct offer make_offer(const struct worker *victim, cadge_thunk_ *run, uint32_t appetite)
 {
-    const cadge_slot_ *oldest = victim->deque.tail;
+    cadge_slot_ *oldest = victim->deque.tail;
     uint32_t workers = (uint32_t)team_count(victim->team);
     size_t most = appetite > 1 ? (size_t)appetite + (appetite > workers ? appetite : workers) : 1;
     struct scope *scope = victim->scope;
@@ -36,17 +37,37 @@ static struct offer make_offer(const struct worker *victim, cadge_thunk_ *run, u
     while (siblings < most && slot_thunk(oldest + siblings) == run)
         siblings++;
     uint32_t left = siblings - siblings / 2 > workers ? siblings - siblings / 2 : workers;
-    return (struct offer){run, scope, siblings > left ? siblings - left : 1};
+    return (struct offer){oldest, siblings > left ? siblings - left : 1, run, scope};
 }
 
-/* The one way in which tasks leave the private deque. */
+/* The one way in which tasks get into a tray. */
 static void hand_off(struct worker *victim, struct offer offer, struct tray *tray)
 {
-    cadge_slot_ *first = victim->deque.tail;
     for (uint32_t i = 0; i < offer.count; i++)
-        slot_set_state(first + i, (uintptr_t)tray);
-    tray_fill(tray, first, offer.count, offer.run, offer.scope);
-    victim->deque.tail += offer.count;
+        slot_set_state(offer.first + i, (uintptr_t)tray);
+    tray_fill(tray, offer.first, offer.count, offer.run, offer.scope);
+    if (offer.first == victim->deque.tail)
+        victim->deque.tail += offer.count;
+}
+
+static bool will_do(const struct request *request, const struct scope *scope)
+{
+    return !request->awaited || scope_descends_from(scope, request->awaited);
+}
+
+/* Chooses the answer to a request, or returns false to refuse it. A task in the outbox is older
+ * than any private one, so it goes first: its owner could not run it while waiting for those. */
+static bool choose(struct worker *victim, cadge_thunk_ *run, const struct request *request,
+                   struct offer *offer)
+{
+    struct hand_off posted;
+    if (tray_look(&victim->signpost.outbox, &posted) && will_do(request, posted.scope)) {
+        *offer = (struct offer){tray_claim(&posted), 1, posted.run, posted.scope};
+        if (offer->first)
+            return true;
+    }
+    *offer = make_offer(victim, run, request->appetite);
+    return will_do(request, offer->scope);
 }
 
 static void count_answer(const struct worker *victim, struct worker *answerer)
@@ -74,8 +95,8 @@ void cadge_answer_requests(struct worker *victim, struct worker *answerer)
         struct request *request = cadge_inbox_take(&victim->inbox);
         if (!request)
             return;
-        struct offer offer = make_offer(victim, run, request->appetite);
-        if (request->awaited && !scope_descends_from(offer.scope, request->awaited)) {
+        struct offer offer;
+        if (!choose(victim, run, request, &offer)) {
             request_close(request, REQUEST_REFUSED);
             continue;
         }

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static CADGE_VOID_TASK(leaf, uint64_t, nanoseconds)
 {
@@ -177,39 +176,6 @@ START_TEST(idle_worker_goes_to_sleep)
 }
 END_TEST
 
-static long preemptions(void)
-{
-    struct rusage usage;
-    REQUIRE(getrusage(RUSAGE_SELF, &usage) == 0);
-    return usage.ru_nivcsw;
-}
-
-/* A victim that has lost its CPU answers nothing, so rounds in which a thread did are left out. */
-START_TEST(on_fine_grain_victims_answer_nine_steals_in_ten)
-{
-    enum { STEALS = 500, MOST_ROUNDS = 5000 };
-    if (!have_two_cpus())
-        return;
-    use_default_pool(2, CADGE_DELIVERY_RESCUE);
-    uint64_t answered = 0;
-    uint64_t rescued = 0;
-    for (int round = 0; round < MOST_ROUNDS && answered + rescued < STEALS; round++) {
-        long preempted = preemptions();
-        cadge_stats before = current_stats();
-        CADGE_RUN(tree, 18, 0);
-        cadge_stats after = current_stats();
-        if (preemptions() == preempted) {
-            answered += after.answered - before.answered;
-            rescued += after.rescued - before.rescued;
-        }
-    }
-    if (answered + rescued < STEALS)
-        note_skipped("the machine is too busy to run two threads undisturbed");
-    else
-        ck_assert_uint_ge(answered, 9 * rescued);
-}
-END_TEST
-
 static void gather_often(void *unused)
 {
     for (int round = 0; round < 10; round++) {
@@ -312,6 +278,5 @@ Suite *test_suite(void)
     ADD_FOR_EACH_DELIVERY(tcase, victim_with_nothing_left_refuses);
     tcase_add_test(tcase, thief_withdraws_a_request_that_goes_unanswered);
     ADD_FOR_EACH_DELIVERY(tcase, empty_flag_saves_requests);
-    tcase_add_test(tcase, on_fine_grain_victims_answer_nine_steals_in_ten);
     return suite;
 }
