@@ -42,6 +42,7 @@ AC_OPENMP
 AS_IF([test -n "$OPENMP_CFLAGS"], [have_OPENMP=yes], [have_OPENMP=no])
 AM_CONDITIONAL([HAVE_OPENMP], [test "$have_OPENMP" = yes])
 CADGE_BENCH
+CADGE_CLIENTS
 
 AC_CONFIG_FILES([Makefile
                  cadge.pc:packaging/cadge.pc.in
@@ -51,4 +52,4 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([optional: C++ $have_CXX, Check $have_CHECK, Jansson $have_JANSSON, dnl
 Nettle $have_NETTLE, OpenMP $have_OPENMP, oneTBB $have_TBB, Lace $have_LACE, dnl
-ParlayLib $have_PARLAY, Rayon $have_RAYON])
+ParlayLib $have_PARLAY, Rayon $have_RAYON, FFTW $have_FFTW, libjxl $have_JXL])

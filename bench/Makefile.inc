@@ -13,7 +13,9 @@ runner_libs = bench/libcommon.a $(NETTLE_LIBS) -lm
 # Compiled for each scheduler. For those in C++, bench/peers/two_way.h and tbb.cpp list them too.
 task_sources = \
 	bench/workloads/fib.c bench/workloads/fork.h bench/workloads/leaves.c \
-	bench/workloads/queens.c bench/workloads/tree.c bench/workloads/uts.c
+	bench/workloads/queens.c bench/workloads/tree.c bench/workloads/uts.c \
+	bench/workloads/matmul.c bench/workloads/mergesort.c bench/workloads/nbody.c \
+	bench/workloads/quicksort.c
 
 bench_cadge_bench_SOURCES = \
 	bench/driver/compare.c \
@@ -89,6 +91,10 @@ bench_run_tbb_SOURCES += bench/peers/sort_tbb.cpp
 bench_run_parlay_SOURCES += bench/peers/sort_parlay.cpp
 bench_run_rayon_SOURCES += bench/peers/sort_rayon.c
 
+# The examples' serial code, aligned so that its loops lie alike in every runner.
+bench_libcommon_a_SOURCES += $(serial_example_sources)
+bench_libcommon_a_CFLAGS = $(AM_CFLAGS) -falign-functions=64
+
 if HAVE_BENCH
 noinst_LIBRARIES = bench/libcommon.a
 bin_PROGRAMS += bench/cadge-bench
@@ -114,4 +120,5 @@ pkglibexec_PROGRAMS += bench/run-libomp
 endif
 endif
 
+include bench/clients/Makefile.inc
 include tests/bench/Makefile.inc

@@ -29,6 +29,7 @@ include tests/seeded/Makefile.inc
 include tests/faults/Makefile.inc
 include tests/soak/Makefile.inc
 include tests/compile/Makefile.inc
+include tests/examples/Makefile.inc
 
 # What scripts/test-under runs: every test program but those of the folders named here, which run
 # other programs or replace the library's threads and memory. Only what they link is built.

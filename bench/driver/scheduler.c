@@ -21,6 +21,7 @@ const struct scheduler schedulers[SCHEDULER_COUNT] = {
     {"libomp", "libomp", "default", SHARING_THREADS, "LLVM's libomp"},
     {"libomp-dynamic", "libomp", "dynamic", SHARING_THREADS, "LLVM's libomp"},
     {"libomp-guided", "libomp", "guided", SHARING_THREADS, "LLVM's libomp"},
+    {"own-threads", "cadge", "own-threads", SHARING_THREADS, "Jansson and Nettle"},
 };
 
 static char *find_in(const char *folder, const char *runner, const char *suffix)

@@ -18,7 +18,7 @@ struct scheduler {
     const char *needs; /* What configure has to find for the runner to be built. */
 };
 
-enum { SCHEDULER_CADGE, SCHEDULER_SERIAL, SCHEDULER_COUNT = 13 };
+enum { SCHEDULER_CADGE, SCHEDULER_SERIAL, SCHEDULER_COUNT = 14 };
 
 extern const struct scheduler schedulers[SCHEDULER_COUNT];
 

@@ -46,5 +46,6 @@ const struct peer peer_variants[] = {
      .for_each = cadge_for_each,
      .in_new_pool = in_new_pool,
      .count_steals = count_steals},
+    {.variant = "own-threads", .start = start},
     {0},
 };

@@ -11,6 +11,10 @@ extern "C" {
 #include "peer.h"
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "../workloads/fib.c"
+#include "../workloads/matmul.c"
+#include "../workloads/mergesort.c"
+#include "../workloads/nbody.c"
+#include "../workloads/quicksort.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 }
 

@@ -24,8 +24,9 @@
 #define WINDOW_NS (30 * MILLISECOND)
 
 static const struct workload *const tables[] = {
-    fib_workloads,  tree_workloads, queens_workloads, uts_workloads,
-    leaf_workloads, loop_workloads, entry_workloads,  sort_workloads,
+    fib_workloads,    tree_workloads,  queens_workloads, uts_workloads,       leaf_workloads,
+    loop_workloads,   entry_workloads, sort_workloads,   mergesort_workloads, quicksort_workloads,
+    matmul_workloads, nbody_workloads, fftw_workloads,   jxl_workloads,
 };
 
 static const struct version *const versions[] = {task_versions, array_versions, sort_versions};
@@ -64,6 +65,8 @@ static bool can_run(const struct workload *candidate)
         return peer->for_chunks;
     case FEATURE_POOLS:
         return peer->in_new_pool;
+    case FEATURE_LIBRARIES:
+        return true;
     default:
         return peer->join;
     }
@@ -221,6 +224,7 @@ static void run(const char *name, const char *size_name)
     enum size size = strcmp(size_name, "large") == 0 ? SIZE_LARGE : SIZE_SMALL;
     bool reduce = peer->costly_spawns && workload->reduced_input[size];
     plan.input = reduce ? workload->reduced_input[size] : workload->input[size];
+    plan.workers = workers;
     plan.leaf_ns = workload->leaf_ns;
     plan.rounds = leaf_rounds(plan.leaf_ns);
     workload->prepare(&plan);

@@ -9,7 +9,7 @@
 enum size { SIZE_SMALL, SIZE_LARGE, SIZE_COUNT };
 
 /* What a workload asks of a scheduler. */
-enum feature { FEATURE_TASKS, FEATURE_LOOPS, FEATURE_POOLS };
+enum feature { FEATURE_TASKS, FEATURE_LOOPS, FEATURE_POOLS, FEATURE_LIBRARIES };
 
 enum figure {
     FIGURE_TIME,   /* Elapsed time for each unit. */
@@ -20,6 +20,7 @@ enum figure {
 struct plan {
     /* Given to prepare. */
     uint64_t input;
+    int workers;
     uint64_t leaf_ns;
     uint64_t rounds; /* Of such a leaf. */
 
@@ -76,6 +77,14 @@ OPTIONAL const struct workload tree_workloads[];
 OPTIONAL const struct workload queens_workloads[];
 OPTIONAL const struct workload uts_workloads[];
 OPTIONAL const struct workload leaf_workloads[];
+OPTIONAL const struct workload mergesort_workloads[];
+OPTIONAL const struct workload quicksort_workloads[];
+OPTIONAL const struct workload matmul_workloads[];
+OPTIONAL const struct workload nbody_workloads[];
+
+/* cadge's runner has these if their libraries are installed. */
+OPTIONAL const struct workload fftw_workloads[];
+OPTIONAL const struct workload jxl_workloads[];
 
 extern const struct workload loop_workloads[];
 extern const struct workload entry_workloads[];

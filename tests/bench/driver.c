@@ -199,8 +199,12 @@ START_TEST(missing_peer_is_named_and_is_a_failure_only_if_asked_for)
 }
 END_TEST
 
-static const char *const groups[] = {"fib,tiny,startup,tree,queens,join,pool", "uts",
-                                     "flat,bounce,late,bursts,idle", "medium", "loops"};
+static const char *const groups[] = {"fib,tiny,startup,tree,queens,join,pool",
+                                     "uts",
+                                     "flat,bounce,late,bursts,idle",
+                                     "medium",
+                                     "loops",
+                                     "mergesort,quicksort,matmul,nbody"};
 
 START_TEST(every_workload_gives_its_answer_on_cadge)
 {
