@@ -20,7 +20,7 @@ struct fault {
 };
 
 /* Call it while the process has one thread. Counting begins here. */
-void inject_begin(struct fault fault);
+void inject_begin(struct fault wanted);
 
 /* From now on, no call fails. */
 void inject_end(void);

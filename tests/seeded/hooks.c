@@ -66,7 +66,7 @@ static void add_a_job_for_each_thread(void)
     jobs_added += threads;
     for (int i = 0; i < threads; i++) {
         atomic_fetch_add(&jobs_left, 1);
-        cadge_wake_one(&pool->team);
+        (void)cadge_wake_one(&pool->team, NULL);
     }
 }
 
@@ -162,11 +162,10 @@ END_TEST
 
 static int only_thief;
 
-static bool is_only_thief(const struct worker *thief, const struct worker *victim)
+static bool is_only_thief(int thief_id, const struct worker *victim)
 {
-    REQUIRE(thief == cadge_self && victim != thief && thief->id != 0);
-    require_no_lock_held();
-    return thief->id == only_thief;
+    REQUIRE(thief_id > 0 && victim->team == &pool->team);
+    return thief_id == only_thief;
 }
 
 static void open_pool_with_one_thief(void)

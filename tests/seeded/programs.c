@@ -9,6 +9,8 @@
 #include "support/process.h"
 #include "system.h"
 
+#include <fenv.h>
+
 /* How often a program repeats its work, so that it meets workers in every state. */
 enum { ROUNDS = 3 };
 
@@ -122,6 +124,7 @@ void trees_across_two_pools(void)
 void trees_while_the_system_refuses(void)
 {
     seeded_system.refusal_odds = 1 + draw(6);
+    seeded_tuning.stacks_are_short = draw(2);
     run_rounds_in_new_pool(run_a_tree);
 }
 
@@ -253,6 +256,38 @@ void joins_that_watch_their_thread(void)
     cadge_pool_destroy(pool);
 }
 
+/* ---- What a hand-off carries ---- */
+
+static CADGE_VOID_TASK(round_as_spawned, int, mode, int, depth)
+{
+    REQUIRE(fegetround() == mode);
+    if (depth == 0)
+        return;
+    uint32_t siblings = draw(24);
+    for (uint32_t i = 0; i < siblings; i++)
+        CADGE_SPAWN(round_as_spawned, mode, draw(8) ? 0 : depth - 1);
+
+    /* The spawns of this call lie right above those, and have the same function. */
+    int other = mode == FE_UPWARD ? FE_DOWNWARD : FE_UPWARD;
+    REQUIRE(fesetround(other) == 0);
+    CADGE_RUN(round_as_spawned, other, depth - 1);
+    REQUIRE(fesetround(mode) == 0);
+
+    for (uint32_t i = 0; i < siblings; i++)
+        CADGE_SYNC(round_as_spawned);
+}
+
+static void change_modes(void *unused)
+{
+    (void)unused;
+    CADGE_RUN(round_as_spawned, fegetround(), 2);
+}
+
+void siblings_in_two_rounding_modes(void)
+{
+    run_rounds_in_new_pool(change_modes);
+}
+
 /* ---- Tasks that end only if each has a worker ---- */
 
 void meetings_of_every_worker(void)
@@ -304,4 +339,33 @@ static void meet_below_joins(void *unused)
 void meetings_below_joins(void)
 {
     run_rounds_in_new_pool(meet_below_joins);
+}
+
+static void meet_in_pair(void *latch)
+{
+    LATCH_MEET(latch, 2);
+}
+
+static void meet_from_other_pool(void *latch)
+{
+    cadge_pool_run(pair_of_pools[1], meet_in_pair, latch);
+}
+
+static void meet_across_pools(void *unused)
+{
+    struct latch latch = {0};
+    (void)unused;
+    cadge_join(meet_from_other_pool, &latch, meet_in_pair, &latch);
+}
+
+/* A thread that is away in another pool passes no safe point of this one, so it needs a rescue. */
+void meetings_across_two_pools(void)
+{
+    cadge_pool_options options = draw_options();
+    options.delivery = CADGE_DELIVERY_SIGNAL + draw(2);
+    pool = create_pool(options);
+    pair_of_pools[1] = create_pool(draw_options());
+    run_rounds(meet_across_pools);
+    cadge_pool_destroy(pair_of_pools[1]);
+    cadge_pool_destroy(pool);
 }

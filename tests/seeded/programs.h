@@ -12,6 +12,8 @@ void trees_while_the_system_refuses(void);
 void pools_that_live_briefly(void);
 void syncs_that_race_with_thieves(void);
 void joins_that_watch_their_thread(void);
+void siblings_in_two_rounding_modes(void);
+void meetings_across_two_pools(void);
 void meetings_of_every_worker(void);
 void meetings_of_siblings(void);
 void meetings_below_joins(void);

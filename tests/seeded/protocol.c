@@ -22,6 +22,8 @@ enum { SEEDS = 200 };
     X(destroy_waits_for_threads_in_any_state, pools_that_live_briefly)                 \
     X(sync_and_rescue_never_share_a_task, syncs_that_race_with_thieves)                \
     X(joiner_runs_only_descendants, joins_that_watch_their_thread)                     \
+    X(task_keeps_the_rounding_of_its_spawn, siblings_in_two_rounding_modes)            \
+    X(task_is_stolen_while_its_owner_is_away, meetings_across_two_pools)               \
     X(every_worker_wakes_for_a_task, meetings_of_every_worker)                         \
     X(siblings_start_oldest_first, meetings_of_siblings)                               \
     X(every_joiner_wakes_for_a_descendant, meetings_below_joins)

@@ -145,7 +145,7 @@ START_TEST(search_probes_none_of_a_thousand_sleepers)
     add_workers(machine_or_none(_i), MOST_WORKERS);
     leave_work_only_with(0);
     /* What the last of them does on its way to sleep. */
-    ck_assert(!cadge_roster_has_work(&pool->team, true));
+    ck_assert(!cadge_roster_wake_for_work(&pool->team, true));
     ck_assert_int_eq(sweep(1, 0).probes, 0);
 
     offer_work(workers[MOST_WORKERS]);

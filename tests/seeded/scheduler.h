@@ -47,7 +47,7 @@ struct run {
 };
 
 /* Returns when the program's thread and all that it started have ended. Call it once a process. */
-void scheduler_run(const struct run *run);
+void scheduler_run(const struct run *given);
 
 /* The calling thread, or NULL if it is not part of a run. The rest are only for those that are. */
 struct thread *thread_self(void);

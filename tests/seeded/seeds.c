@@ -16,7 +16,7 @@ enum { MOST_SEEDS_FOR_A_MUTATION = 20000 };
 
 /* What the next child is to do. */
 static struct run run;
-static void (*program)(void);
+static void (*next_program)(void);
 
 TCase *seeded_case(Suite *suite, const char *name)
 {
@@ -48,7 +48,7 @@ static void set_up_and_run(void)
     /* As in a process that had only one thread when it first used a pool. */
     if (draw(2))
         cadge_barrier_register();
-    program();
+    next_program();
 }
 
 static void run_in_child(void)
@@ -78,10 +78,10 @@ static bool seeds_pass(size_t seeds, struct child *child)
     return true;
 }
 
-void assert_every_seed_passes(void (*given)(void), size_t seeds)
+void assert_every_seed_passes(void (*program)(void), size_t seeds)
 {
     static struct child child;
-    program = given;
+    next_program = program;
     if (!seeds_pass(scaled(seeds), &child))
         ck_abort_msg("status %d, signal %d: %.1500s\nto replay: CK_RUN_CASE=%s STRESS_SEED=%" PRIu64
                      " %.200s",
@@ -89,10 +89,10 @@ void assert_every_seed_passes(void (*given)(void), size_t seeds)
                      program_invocation_name);
 }
 
-void assert_some_seed_fails(void (*given)(void), const char *weakened)
+void assert_some_seed_fails(void (*program)(void), const char *weakened)
 {
     static struct child child;
-    program = given;
+    next_program = program;
     run.weakened = weakened;
     ck_assert_msg(!seeds_pass(MOST_SEEDS_FOR_A_MUTATION, &child), "weakening %s goes unnoticed",
                   weakened);

@@ -2,6 +2,7 @@
 #ifndef TESTS_SEEDED_STEP_H
 #define TESTS_SEEDED_STEP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,6 +31,7 @@ uint64_t step_clock(void);
 extern struct seeded_tuning {
     uint32_t most_in_batch;
     uint64_t patience_ns, mute_after_ns, search_ns, retire_after_ns, trim_every_ns;
+    bool stacks_are_short; /* Set by a program, whose workers then help at only one join. */
 } seeded_tuning;
 
 #endif
