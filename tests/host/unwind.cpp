@@ -5,6 +5,7 @@
 #include "support/process.h"
 #include "unwind_plain.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <stdexcept>
@@ -12,10 +13,21 @@
 namespace
 {
 
+// Keeps the newest exception reachable. One that is in flight when the program stops may be known
+// to no register, and valgrind would call it a leak.
+struct thrown_error : std::runtime_error {
+    static inline std::atomic<const void *> newest;
+
+    thrown_error() : std::runtime_error("thrown")
+    {
+        newest = this;
+    }
+};
+
 // How a test leaves: each is a cadge_fn that does not return.
 void throw_error(void * /*unused*/)
 {
-    throw std::runtime_error("thrown");
+    throw thrown_error();
 }
 
 void exit_thread(void * /*unused*/)

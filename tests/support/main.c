@@ -1,11 +1,16 @@
 /* The main function of every test program. */
 #include "suite.h"
 
+#include <alloca.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { AUTOMAKE_SKIP_STATUS = 77 };
+enum {
+    AUTOMAKE_SKIP_STATUS = 77,
+    /* More than tests use, and less than the 2 MB that valgrind takes for a change of stacks. */
+    GROWN_STACK_BYTES = 1 << 20,
+};
 
 static void clear_cadge_settings(void)
 {
@@ -21,8 +26,18 @@ static void clear_cadge_settings(void)
     }
 }
 
+/* valgrind does not grow the main stack to deliver a signal to a handler with SA_ONSTACK, such as
+ * cadge's. Elsewhere the stack is left alone, since some tests limit its size. */
+__attribute__((noinline)) static void grow_stack_for_valgrind(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, "vgpreload"))
+        *(volatile char *)alloca(GROWN_STACK_BYTES) = 0;
+}
+
 int main(void)
 {
+    grow_stack_for_valgrind();
     clear_cadge_settings();
     /* Seconds. Longer than a latch's deadline, whose message says more than a timeout does. */
     REQUIRE(setenv("CK_DEFAULT_TIMEOUT", "60", 0) == 0);
