@@ -13,9 +13,10 @@ static bool membarrier(int command)
 {
     int saved = errno;
     bool done = syscall(SYS_membarrier, command, 0, 0) == 0;
-    errno = saved;
-    if (!done)
+    /* A barrier that lacks memory may work next time. */
+    if (!done && !(errno == ENOMEM && command == MEMBARRIER_CMD_PRIVATE_EXPEDITED))
         atomic_store(&support, BARRIER_REFUSED);
+    errno = saved;
     return done;
 }
 

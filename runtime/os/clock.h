@@ -10,6 +10,9 @@
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
 
+/* A day: longer than any wait that can be set. */
+#define LONG_AGO (86400 * SECOND)
+
 static inline uint64_t clock_monotonic(void)
 {
     struct timespec now;
@@ -43,9 +46,12 @@ static inline uint64_t clock_between(uint64_t earlier, uint64_t later)
     return later > earlier ? later - earlier : 0;
 }
 
+/* Resuming a machine can reset the counter. A reading that is now well in the future is from before
+ * that, so it counts as long ago, and no wait lasts until the clock has caught up. */
 static inline uint64_t clock_since(uint64_t earlier)
 {
-    return clock_between(earlier, clock_now());
+    uint64_t now = clock_now();
+    return earlier > now + MILLISECOND ? LONG_AGO : clock_between(earlier, now);
 }
 
 #endif

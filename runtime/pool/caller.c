@@ -2,6 +2,7 @@
 
 #include "os/sanitizer.h"
 #include "os/thread.h"
+#include "steal/desk.h"
 #include "steal/protocol.h"
 #include "steal/roster.h"
 
@@ -15,7 +16,9 @@ void cadge_record_take_up(struct worker *worker)
     sanitizer_acquire(UNSEEN_IN_CADGE, &worker->holder);
     worker->help_limit = 0;
     if (worker->abandoned) {
+        desk_take(worker);
         cadge_deque_wipe(&worker->deque);
+        desk_leave(worker);
         worker->abandoned = false;
     }
     cadge_owner_attach(worker);

@@ -37,6 +37,7 @@ static void open_pool(cadge_pool *pool, struct seat *seats)
     settings->name = pool->name;
     settings->stats_file = pool->stats_file;
     pthread_cond_init(&pool->all_exited, NULL);
+    (void)pthread_sigmask(SIG_BLOCK, NULL, &pool->blocked);
 
     struct team *team = &pool->team;
     team->hooks.start_worker = cadge_threads_start;
@@ -216,6 +217,9 @@ static void resume_child(void)
     for (cadge_pool *pool = pools; pool; pool = pool->next) {
         pool->threads = cadge_team_resume_child(&pool->team);
         pool->has_exited = false;
+        /* A task's child, and whatever it executes, must not be left with all signals blocked. */
+        if (pool->threads > 0)
+            (void)pthread_sigmask(SIG_SETMASK, &pool->blocked, NULL);
     }
     cadge_errands_resume_child();
     pthread_mutex_unlock(&pools_lock);

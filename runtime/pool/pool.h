@@ -6,6 +6,7 @@
 #include "steal/team.h"
 
 #include <cadge/pool.h>
+#include <signal.h>
 
 /* Callers rarely share one of this many hints. */
 enum { BORROW_HINT_BITS = 6 };
@@ -21,6 +22,7 @@ struct cadge_pool {
     char name[POOL_NAME_BYTES];
     char *stats_file;
     struct cpu_mask cpus;
+    sigset_t blocked; /* The signal mask of the thread that created it. */
     bool is_default;
 
     /* Loaded for binding alone. Written once, by whichever thread needs it first. */

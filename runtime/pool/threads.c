@@ -73,8 +73,10 @@ static void *worker_main(void *arg)
         cadge_owner_go_idle(worker);
     }
     cadge_hunt_until_retired(worker);
+    worker->leaving = true;
     if (settings->on_stop)
         settings->on_stop(id, settings->hook_arg);
+    worker->leaving = false;
     worker->calls = 0;
     cadge_record_give_back(worker);
 

@@ -8,7 +8,8 @@
 /* The team's start_worker hook. */
 bool cadge_threads_start(struct team *team, int id);
 
-/* Returns once every thread of the pool has ended. No call may be running in it. */
+/* Ends the pool's threads and joins those that had not retired already. No call may be running in
+ * it. */
 void cadge_threads_stop(cadge_pool *pool);
 
 /* The CPUs that the pool binds its threads to, loaded if need be. NULL if it does not bind them. */

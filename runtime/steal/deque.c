@@ -3,11 +3,20 @@
 #include "os/memory.h"
 #include "os/message.h"
 
+#include <stdatomic.h>
+
 /* A spawn writes its slot before it looks at the limit, and a search for the top reads one more. */
 enum { SPARE_SLOTS = 2 };
 
-/* Under a limit on address space, a pool's deques take one part in this many. */
+/* Under a limit on address space, all deques share one part in this many, and each takes at most
+ * such a part of what is left of that. */
 enum { ADDRESS_SPACE_SHARE = 4 };
+
+/* Each may have this many slots even so: 1 MiB, which is less than its thread's stack. */
+enum { FEWEST_SLOTS_BY_SHARE = 1 << 14 };
+
+/* The slots of all the process's deques. Written as they are created and destroyed. */
+static atomic_size_t slots_reserved;
 
 static size_t round_to_pages(size_t slots)
 {
@@ -32,15 +41,22 @@ static size_t reserved_bytes(size_t capacity)
     return round_to_pages(capacity + SPARE_SLOTS) * sizeof(cadge_slot_);
 }
 
+static size_t choose_capacity(int workers)
+{
+    size_t budget = cadge_address_space() / ADDRESS_SPACE_SHARE / sizeof(cadge_slot_);
+    size_t used = atomic_load(&slots_reserved);
+    size_t left = used < budget ? budget - used : 0;
+    size_t capacity = MOST_SLOTS;
+    while (capacity > FEWEST_SLOTS_BY_SHARE &&
+           (capacity > budget / (size_t)workers || capacity > left / ADDRESS_SPACE_SHARE))
+        capacity /= 2;
+    return capacity;
+}
+
 bool cadge_deque_create(struct deque *deque, int workers)
 {
     size_t resting = round_to_pages(RESTING_SLOTS);
-    size_t share =
-        cadge_address_space() / ADDRESS_SPACE_SHARE / (size_t)workers / sizeof(cadge_slot_);
-    size_t capacity = MOST_SLOTS;
-    while (capacity > share && capacity / 2 >= resting)
-        capacity /= 2;
-
+    size_t capacity = choose_capacity(workers);
     cadge_slot_ *slots = NULL;
     while (!(slots = cadge_memory_reserve(reserved_bytes(capacity)))) {
         capacity /= 2;
@@ -51,6 +67,7 @@ bool cadge_deque_create(struct deque *deque, int workers)
         cadge_memory_release(slots, reserved_bytes(capacity));
         return false;
     }
+    atomic_fetch_add(&slots_reserved, capacity);
     *deque = (struct deque){.slots = slots, .end = slots + capacity, .tail = slots};
     deque->limit = limit_for(deque, resting);
     return true;
@@ -64,7 +81,9 @@ void cadge_deque_adopt(struct deque *deque, cadge_slot_ *slots, size_t count)
 
 void cadge_deque_destroy(struct deque *deque)
 {
-    cadge_memory_release(deque->slots, reserved_bytes((size_t)(deque->end - deque->slots)));
+    size_t capacity = (size_t)(deque->end - deque->slots);
+    cadge_memory_release(deque->slots, reserved_bytes(capacity));
+    atomic_fetch_sub(&slots_reserved, capacity);
 }
 
 void cadge_deque_grow(struct deque *deque)

@@ -5,7 +5,8 @@
  * ringing needs it too, a ring can neither be wiped out by the owner's reset of the gate, nor write
  * to the thread-local memory of a thread that has exited.
  *
- * Nobody holds two desks, and nobody sleeps, wakes a thread or runs a task while holding one. */
+ * Except around a fork, nobody holds two desks, or sleeps, wakes a thread or runs a task while
+ * holding one. */
 #ifndef CADGE_STEAL_DESK_H
 #define CADGE_STEAL_DESK_H
 

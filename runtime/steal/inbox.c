@@ -42,16 +42,13 @@ struct request *cadge_inbox_take(struct inbox *inbox)
     return NULL;
 }
 
-void cadge_inbox_sweep(struct inbox *inbox)
+void cadge_inbox_remove(struct inbox *inbox, struct request *request)
 {
+    if (request_state(request) != REQUEST_WITHDRAWN)
+        return;
     struct cds_lfs_node **link = &inbox->drained;
-    struct request *request = NULL;
-    while ((request = follow(inbox, link))) {
-        struct cds_lfs_node *next = request->link.next; /* An idle request is its thief's again. */
-        if (request_state(request) == REQUEST_WITHDRAWN &&
-            request_move(request, REQUEST_WITHDRAWN, REQUEST_IDLE))
-            *link = next;
-        else
-            link = &request->link.next;
-    }
+    for (struct request *other = follow(inbox, link); other != request; other = follow(inbox, link))
+        link = &other->link.next;
+    *link = request->link.next;
+    request_close(request, REQUEST_IDLE);
 }

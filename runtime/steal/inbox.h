@@ -81,7 +81,8 @@ static inline bool inbox_has_mail(struct inbox *inbox)
 /* Unlinks a request and makes it ANSWERING, dropping withdrawn ones. NULL if none is left. */
 struct request *cadge_inbox_take(struct inbox *inbox);
 
-/* Unlinks every withdrawn request, so that its thief can post it elsewhere. */
-void cadge_inbox_sweep(struct inbox *inbox);
+/* Unlinks the caller's own request if it is still there, withdrawn, so that it can post it
+ * elsewhere. */
+void cadge_inbox_remove(struct inbox *inbox, struct request *request);
 
 #endif

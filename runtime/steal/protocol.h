@@ -10,7 +10,7 @@
 /* Gives the calling thread's gate to a worker, and makes that cadge_self. */
 void cadge_owner_attach(struct worker *owner);
 
-/* Takes the gate away again. The worker's pending tasks can still be stolen. */
+/* Takes the gate away again. Its pending tasks can still be rescued. */
 void cadge_owner_detach(struct worker *owner);
 
 /* Stops advertising a deque that the caller, its owner, knows to be empty. */

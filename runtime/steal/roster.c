@@ -144,9 +144,11 @@ static void take_off_board(struct worker *worker)
         return;
     roster_list(worker);
     /* Somebody's last look may have fallen into the gap. */
-    FOR_EACH_WORKER (joiner, worker->team) {
-        if (atomic_load(&joiner->awaited))
-            alarm_ring(joiner);
+    if (atomic_load(&worker->team->sleeping_joiners) > 0) {
+        FOR_EACH_WORKER (joiner, worker->team) {
+            if (atomic_load(&joiner->awaited))
+                alarm_ring(joiner);
+        }
     }
     (void)cadge_wake_one(worker->team, worker);
 }
@@ -157,7 +159,9 @@ bool cadge_roster_wake_for_work(struct team *team, bool prune)
         for (uint64_t left = atomic_load(&group->board); left; left &= left - 1) {
             struct worker *worker = member(group, (unsigned)__builtin_ctzll(left));
             if (cadge_offers_work(worker)) {
-                if (cadge_wake_one(team, worker))
+                /* If nobody can be had for one victim, only a restriction could make another
+                 * differ. */
+                if (cadge_wake_one(team, worker) || !team->hooks.may_steal)
                     return true;
             } else if (prune) {
                 take_off_board(worker);

@@ -1,6 +1,7 @@
 #include "steal/sleep.h"
 
 #include "steal/alarm.h"
+#include "steal/protocol.h"
 #include "steal/roster.h"
 
 /* After the system has refused a thread, asking again sooner would only slow the others down. */
@@ -35,15 +36,32 @@ static int find_seat(const struct team *team, enum seat_state state, const struc
     return 0;
 }
 
-/* Marks a seat awake and counts it as the only searcher. Returns its id and what it was, or 0. */
-static int choose_searcher(struct team *team, const struct worker *victim, struct seat *chosen)
+static int most_searchers(const struct team *team)
+{
+    int running = team_count(team) < team->cpus ? team_count(team) : team->cpus;
+    return running < 2 ? 1 : running / 2;
+}
+
+/* Counts one more searcher, unless there are that many already. */
+static bool add_searcher(struct team *team, int most)
+{
+    int searchers = atomic_load(&team->searchers);
+    while (searchers < most) {
+        if (atomic_compare_exchange_weak(&team->searchers, &searchers, searchers + 1))
+            return true;
+    }
+    return false;
+}
+
+/* Marks a seat awake and counts it as a searcher. Returns its id and what it was, or 0. */
+static int choose_searcher(struct team *team, const struct worker *victim, int most,
+                           struct seat *chosen)
 {
     pthread_mutex_lock(&team->lock);
     int id = find_seat(team, SEAT_ASLEEP, victim);
-    if (id == 0 && clock_now() >= team->start_after)
+    if (id == 0 && (team->refused_at == 0 || clock_since(team->refused_at) >= START_AGAIN_AFTER_NS))
         id = find_seat(team, SEAT_EMPTY, victim);
-    int nobody = 0;
-    if (id != 0 && atomic_compare_exchange_strong(&team->searchers, &nobody, 1)) {
+    if (id != 0 && add_searcher(team, most)) {
         *chosen = team->seats[id];
         set_seat(team, id, SEAT_AWAKE);
     } else {
@@ -57,24 +75,24 @@ static void give_up_on_seat(struct team *team, int id)
 {
     pthread_mutex_lock(&team->lock);
     set_seat(team, id, SEAT_EMPTY);
-    team->start_after = clock_now() + START_AGAIN_AFTER_NS;
+    team->refused_at = clock_now();
     pthread_mutex_unlock(&team->lock);
     atomic_fetch_sub(&team->searchers, 1);
 }
 
-static bool needs_searcher(struct team *team)
+static bool needs_searcher(struct team *team, int most)
 {
-    return atomic_load(&team->idle) > 0 && atomic_load(&team->searchers) == 0;
+    return atomic_load(&team->idle) > 0 && atomic_load(&team->searchers) < most;
 }
 
-bool cadge_wake_one(struct team *team, const struct worker *victim)
+static bool wake(struct team *team, const struct worker *victim, int most)
 {
     /* It goes round again if a thread fails to start, since others may have relied on that one. */
-    while (needs_searcher(team)) {
+    while (needs_searcher(team, most)) {
         struct seat seat;
-        int id = choose_searcher(team, victim, &seat);
+        int id = choose_searcher(team, victim, most, &seat);
         if (id == 0) {
-            bool failed = needs_searcher(team);
+            bool failed = needs_searcher(team, most);
             /* Lowering the flag after this call makes the next one try again. */
             if (failed && cadge_self)
                 cadge_self->untidy = true;
@@ -91,11 +109,22 @@ bool cadge_wake_one(struct team *team, const struct worker *victim)
     return true;
 }
 
+bool cadge_wake_one(struct team *team, const struct worker *victim)
+{
+    return wake(team, victim, 1);
+}
+
+void cadge_wake_two_more(struct team *team, const struct worker *victim)
+{
+    for (int i = 0; i < 2 && cadge_offers_work(victim); i++)
+        (void)wake(team, victim, most_searchers(team));
+}
+
 /* Whoever stops searching, or becomes idle, takes over the duty of those who offered work while
  * they could not have seen that. */
 static void wake_one_if_there_is_work(struct team *team, bool prune)
 {
-    if (!needs_searcher(team))
+    if (!needs_searcher(team, 1))
         return;
     atomic_thread_fence(memory_order_seq_cst);
     if (!cadge_roster_wake_for_work(team, prune) && team->hooks.has_other_work &&
@@ -123,7 +152,8 @@ void cadge_announce(struct worker *worker, const struct scope *scope)
     roster_list(worker);
     if (atomic_load(&team->sleeping_joiners) > 0)
         wake_joiners(scope);
-    (void)cadge_wake_one(team, worker);
+    if (!worker->leaving)
+        (void)cadge_wake_one(team, worker);
 }
 
 bool cadge_search_begin(struct worker *worker)
@@ -132,13 +162,8 @@ bool cadge_search_begin(struct worker *worker)
     /* With nobody to wake, the count is not needed, and a busy pool leaves its line alone. */
     if (worker->searching || atomic_load(&team->idle) == 0)
         return true;
-    int running = team_count(team) < team->cpus ? team_count(team) : team->cpus;
-    int searchers = atomic_load(&team->searchers);
-    if (searchers > 0 && searchers >= running / 2)
-        return false;
-    atomic_fetch_add(&team->searchers, 1);
-    worker->searching = true;
-    return true;
+    worker->searching = add_searcher(team, most_searchers(team));
+    return worker->searching;
 }
 
 static bool stop_searching(struct worker *worker)

@@ -12,6 +12,10 @@ void cadge_announce(struct worker *worker, const struct scope *scope);
  * searching already. Returns false if that was needed and no worker could be had. */
 bool cadge_wake_one(struct team *team, const struct worker *victim);
 
+/* For a worker that found a victim as soon as it woke. If that has more, a sleeping pool is needed,
+ * and waking it one by one would take milliseconds on a large machine. */
+void cadge_wake_two_more(struct team *team, const struct worker *victim);
+
 /* Counts an idle worker as searching. Returns false if enough are, and it should sleep. */
 bool cadge_search_begin(struct worker *worker);
 

@@ -84,8 +84,8 @@ struct team {
     _Atomic uint64_t barrier_ended_at;
 
     alignas(CACHE_LINE) pthread_mutex_t lock;
-    struct seat *seats;   /* By worker id. Written under the lock. */
-    uint64_t start_after; /* No thread is started before this. Written under the lock. */
+    struct seat *seats;  /* By worker id. Written under the lock. */
+    uint64_t refused_at; /* When a thread last failed to start, or 0. Written under the lock. */
 
     struct group roster;
 };

@@ -80,10 +80,9 @@ enum outcome cadge_thief_collect(struct hunt *hunt)
 {
     struct request *request = &hunt->thief->request;
     enum request_state state = request_state(request);
-    if (state == REQUEST_ANSWERING) {
-        for (uint64_t began = clock_now(); state == REQUEST_ANSWERING;
-             state = request_state(request))
-            cadge_spin(clock_since(began));
+    for (uint64_t began = 0; state == REQUEST_ANSWERING; state = request_state(request)) {
+        began = began != 0 ? began : clock_now();
+        cadge_spin(clock_since(began));
     }
     if (state != REQUEST_ANSWERED && state != REQUEST_REFUSED)
         return FOUND_NOTHING;
@@ -118,7 +117,7 @@ static bool post(const struct hunt *hunt, struct worker *victim)
         if (request_state(request) == REQUEST_WITHDRAWN) {
             if (!desk_try(thief->asked))
                 return false;
-            cadge_inbox_sweep(&thief->asked->inbox);
+            cadge_inbox_remove(&thief->asked->inbox, request);
             desk_leave(thief->asked);
         }
         thief->asked = victim;

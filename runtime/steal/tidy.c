@@ -6,8 +6,6 @@
 
 void cadge_tidy_after_call(struct worker *owner)
 {
-    /* A flag left up would have thieves signal a thread that has gone back to the application. */
-    bool is_signalled = owner->team->delivery == CADGE_DELIVERY_SIGNAL;
     owner->top_hint = owner->deque.slots;
 
     desk_take(owner);
@@ -15,13 +13,13 @@ void cadge_tidy_after_call(struct worker *owner)
     bool trims = surplus > 0 && (surplus > ALWAYS_TRIM_SLOTS || owner->trimmed_at == 0 ||
                                  clock_since(owner->trimmed_at) >= TRIM_EVERY_NS);
     bool waits = surplus > 0 && !trims;
-    if (!waits || is_signalled)
+    if (!waits || lowers_flag_after_call(owner->team))
         desk_set_flag(owner, false);
     if (trims) {
         cadge_deque_trim(&owner->deque);
         owner->trimmed_at = clock_now();
     }
-    owner->untidy = waits || is_signalled;
+    owner->untidy = waits;
     cadge_serve(owner);
 }
 

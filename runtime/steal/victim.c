@@ -6,6 +6,7 @@
 #include "steal/sleep.h"
 #include "steal/slot.h"
 #include "steal/team.h"
+#include "steal/tidy.h"
 
 #include <cadge/join.h>
 #include <unistd.h>
@@ -132,8 +133,10 @@ static bool update_flag(struct worker *owner)
 {
     bool has_tasks = slot_thunk(owner->deque.tail) != NULL;
     bool raised = has_tasks && !worker_has_work(owner);
-    if (raised)
+    if (raised) {
         signpost_set_lineage(&owner->signpost, owner->scope);
+        owner->untidy |= lowers_flag_after_call(owner->team);
+    }
     if (has_tasks || owner->coarse)
         desk_set_flag(owner, has_tasks);
     return raised;
@@ -174,10 +177,8 @@ void cadge_owner_attach(struct worker *owner)
 {
     desk_take(owner);
     owner->desk.gate = &cadge_thread_gate_;
-    if (owner->team->delivery == CADGE_DELIVERY_SIGNAL) {
+    if (owner->team->delivery == CADGE_DELIVERY_SIGNAL)
         atomic_store_explicit(&owner->desk.thread, gettid(), memory_order_relaxed);
-        owner->untidy = true;
-    }
     cadge_self = owner;
     cadge_serve(owner);
 }

@@ -13,6 +13,7 @@ void cadge_worker_init(struct worker *worker)
     worker->scope = &worker->root;
     worker->top_hint = worker->deque.slots;
     worker->calls = 0;
+    worker->leaving = false;
     worker->help_depth = 0;
     worker->rank = -1;
     worker->random = ((uint64_t)worker->id + 1) * UINT64_C(0x9e3779b97f4a7c15);

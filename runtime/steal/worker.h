@@ -77,11 +77,12 @@ struct worker {
     /* Written by the owner alone. A rescuer reads the scopes once it has seen a task in them. */
     alignas(CACHE_LINE) struct scope *scope; /* The innermost. */
     cadge_slot_ *top_hint;
-    size_t calls;             /* How many calls into the library it is inside. */
-    bool untidy;              /* There is something to do when the last of them returns. */
-    bool abandoned;           /* Its thread was lost in a fork, and its slots are still dirty. */
-    bool searching;           /* It is counted among the team's searchers. */
-    int rank;                 /* Its CPU's place in the topology, or -1. */
+    size_t calls;   /* How many calls into the library it is inside. */
+    bool untidy;    /* There is something to do when the last of them returns. */
+    bool abandoned; /* Its thread was lost in a fork, and its slots are still dirty. */
+    bool leaving;   /* Its thread is about to exit, so its tasks are no reason to start another. */
+    bool searching; /* It is counted among the team's searchers. */
+    int rank;       /* Its CPU's place in the topology, or -1. */
     struct worker *asked;     /* The inbox that its request was last posted to. */
     uint64_t asked_at;        /* When that request first rang, or 0 if it only stands. */
     struct worker *favourite; /* The victim of its last steal. */

@@ -307,6 +307,31 @@ START_TEST(tasks_may_run_other_programs)
 }
 END_TEST
 
+static void require_mask_of_the_program(void)
+{
+    sigset_t blocked;
+    REQUIRE(pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0);
+    REQUIRE(sigismember(&blocked, SIGUSR1) && !sigismember(&blocked, SIGTERM));
+    _exit(0);
+}
+
+static void fork_and_check_mask(void *unused)
+{
+    (void)unused;
+    REQUIRE(child_run(require_mask_of_the_program).status == 0);
+}
+
+START_TEST(child_of_a_stolen_task_has_the_signal_mask_of_the_program)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    REQUIRE(pthread_sigmask(SIG_SETMASK, &blocked, NULL) == 0);
+    use_default_pool(2, _i);
+    run_on_thief(fork_and_check_mask, NULL);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("fork");
@@ -322,6 +347,7 @@ Suite *test_suite(void)
 
     tcase = suite_case(suite, "inside", TAG_FORK);
     ADD_FOR_EACH_DELIVERY(tcase, child_of_a_task_may_start_new_work);
+    ADD_FOR_EACH_DELIVERY(tcase, child_of_a_stolen_task_has_the_signal_mask_of_the_program);
     ADD_FOR_EACH_DELIVERY(tcase, child_may_sync_tasks_that_nobody_had_started);
     ADD_FOR_EACH_DELIVERY(tcase, child_that_syncs_a_task_of_a_lost_thread_is_told_so);
     ADD_FOR_EACH_DELIVERY(tcase, child_may_sync_a_finished_task_and_return_from_the_call);

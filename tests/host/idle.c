@@ -4,6 +4,7 @@
 #include "support/pools.h"
 #include "support/process.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 
 enum {
@@ -182,6 +183,32 @@ START_TEST(destroyed_pools_leave_nothing_behind)
 }
 END_TEST
 
+static void fork_in_hook(int worker_id, void *unused)
+{
+    (void)worker_id;
+    cadge_join(do_nothing, unused, do_nothing, unused);
+}
+
+START_TEST(stop_hook_that_forks_does_not_keep_the_pool_alive)
+{
+    cadge_pool *pool = create_pool((cadge_pool_options){.workers = 3, .on_stop = fork_in_hook});
+    cadge_pool_run(pool, gather_workers, NULL);
+    await_last_thread();
+    cadge_pool_destroy(pool);
+}
+END_TEST
+
+START_TEST(patient_thieves_do_not_stay_up_for_a_caller_that_has_left)
+{
+    REQUIRE(setenv("CADGE_RESCUE_AFTER", "1h", 1) == 0);
+    REQUIRE(setenv("CADGE_POLL_INTERVAL", "1h", 1) == 0);
+    use_default_pool(2, _i);
+    for (int i = 0; i < 100000; i++)
+        cadge_join(do_nothing, NULL, do_nothing, NULL);
+    await_last_thread();
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("idle");
@@ -190,6 +217,8 @@ Suite *test_suite(void)
     ADD_FOR_EACH_DELIVERY(tcase, others_rest_while_the_caller_runs_a_long_serial_task);
     ADD_FOR_EACH_DELIVERY(tcase, owner_rests_at_its_join_while_a_thief_runs_a_long_serial_task);
     ADD_FOR_EACH_DELIVERY(tcase, polling_with_nothing_to_give_wakes_nobody);
+    tcase_add_test(tcase, stop_hook_that_forks_does_not_keep_the_pool_alive);
+    ADD_FOR_EACH_DELIVERY(tcase, patient_thieves_do_not_stay_up_for_a_caller_that_has_left);
     tcase_add_test(tcase, no_thread_starts_before_the_first_fork);
 
     tcase = suite_case(suite, "memory", TAG_NATIVE);

@@ -84,6 +84,34 @@ START_TEST(limited_address_space_is_mostly_left_to_the_program)
 }
 END_TEST
 
+enum { CALLERS = 24 };
+
+static void call_and_meet(void *latch)
+{
+    cadge_join(do_nothing, NULL, do_nothing, NULL);
+    LATCH_MEET(latch, CALLERS);
+}
+
+static void share_address_space_with_many_callers(void)
+{
+    enum { SPARE_KIB = 16 << 20 };
+    set_soft_limit(RLIMIT_AS, ((rlim_t)address_space_kib() + SPARE_KIB) * 1024);
+    struct latch latch = {0};
+    pthread_t callers[CALLERS];
+    for (int i = 0; i < CALLERS; i++)
+        callers[i] = start_thread(call_and_meet, &latch);
+    for (int i = 0; i < CALLERS; i++)
+        join_thread(callers[i]);
+    REQUIRE(address_space_kib() < SPARE_KIB / 2);
+}
+
+START_TEST(many_callers_share_one_part_of_limited_address_space)
+{
+    use_default_pool(2, CADGE_DELIVERY_DEFAULT);
+    assert_child_succeeds(share_address_space_with_many_callers);
+}
+END_TEST
+
 static void work_until_the_limit_lifts(void)
 {
     work_in_little_address_space();
@@ -273,6 +301,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, first_call_works_with_little_address_space_or_memory_left, 0,
                         COUNT_OF(spare_kib));
     tcase_add_test(tcase, limited_address_space_is_mostly_left_to_the_program);
+    tcase_add_test(tcase, many_callers_share_one_part_of_limited_address_space);
     tcase_add_loop_test(tcase, parallelism_returns_when_the_shortage_ends, 0, 3);
     tcase_add_test(tcase, creating_a_pool_without_memory_gives_enomem);
     ADD_FOR_EACH_DELIVERY(tcase, pool_needs_no_file_descriptor);
