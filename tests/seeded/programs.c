@@ -141,6 +141,25 @@ static void join_once(void *unused)
     cadge_join(work_a_while, unused, work_a_while, unused);
 }
 
+static void call_briefly(void *unused)
+{
+    cadge_pool_run(pool, join_once, unused);
+}
+
+/* A new thread has no record of its own, so it tries for the one that the other is taking. */
+void brief_calls_from_new_threads(void)
+{
+    pool = create_pool(draw_options());
+    call_briefly(NULL);
+    for (int round = 0; round < ROUNDS; round++) {
+        pthread_t first = start_thread(call_briefly, NULL);
+        pthread_t second = start_thread(call_briefly, NULL);
+        join_thread(first);
+        join_thread(second);
+    }
+    cadge_pool_destroy(pool);
+}
+
 static void count_start(int id, void *running)
 {
     REQUIRE(((int *)running)[id]++ == 0);
@@ -165,7 +184,7 @@ void pools_that_live_briefly(void)
             options.hook_arg = running;
         }
         pool = create_pool(options);
-        cadge_pool_run(pool, join_once, NULL);
+        call_briefly(NULL);
         pause_a_while();
         cadge_pool_destroy(pool);
         for (int id = 0; id < options.workers; id++)

@@ -9,6 +9,7 @@ void trees_in_the_default_pool(void);
 void trees_while_resizing(void);
 void trees_across_two_pools(void);
 void trees_while_the_system_refuses(void);
+void brief_calls_from_new_threads(void);
 void pools_that_live_briefly(void);
 void syncs_that_race_with_thieves(void);
 void joins_that_watch_their_thread(void);

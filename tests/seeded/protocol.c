@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* For each program. All together take about 15 s. */
+/* For each program. All together take about 6 s of CPU. */
 enum { SEEDS = 200 };
 
 /* clang-format off */
@@ -19,6 +19,7 @@ enum { SEEDS = 200 };
     X(resizing_loses_no_task_and_no_worker, trees_while_resizing)                      \
     X(calls_between_pools_run_right, trees_across_two_pools)                           \
     X(refused_threads_and_barriers_lose_no_task, trees_while_the_system_refuses)       \
+    X(callers_never_share_a_record, brief_calls_from_new_threads)                      \
     X(destroy_waits_for_threads_in_any_state, pools_that_live_briefly)                 \
     X(sync_and_rescue_never_share_a_task, syncs_that_race_with_thieves)                \
     X(joiner_runs_only_descendants, joins_that_watch_their_thread)                     \
@@ -43,7 +44,10 @@ static const struct mutation {
 } mutations[] = {
     {"membarrier", syncs_that_race_with_thieves},   {"desk_try", trees_from_one_caller},
     {"request_move", syncs_that_race_with_thieves}, {"tray_step", trees_from_one_caller},
-    {"slot_finish", trees_from_one_caller},         {"cadge_announce", meetings_of_every_worker},
+    {"slot_finish", trees_from_one_caller},         {"slot_watch", syncs_that_race_with_thieves},
+    {"alarm_ring", meetings_below_joins},           {"cadge_announce", meetings_of_siblings},
+    {"take_off_board", meetings_of_siblings},       {"stop_searching", meetings_of_every_worker},
+    {"try_borrow", brief_calls_from_new_threads},
 };
 
 START_TEST(weakened_atomic_is_noticed)

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Some twenty times as many as the most elusive mutation takes on average. */
+/* Over fifty times as many as the most elusive mutation takes on average. */
 enum { MOST_SEEDS_FOR_A_MUTATION = 20000 };
 
 /* What the next child is to do. */
