@@ -1,5 +1,5 @@
 /* A loop whose iterations differ in cost: the gravity on each star of a cluster, by Barnes-Hut. A
- * star in the crowded centre walks many times more of the tree than one at the edge. cadge_for
+ * star in the crowded centre walks more of the tree than one at the edge. cadge_for
  * needs no grain or schedule for that: it times its chunks, and what is left can always be stolen.
  */
 #include "serial/cluster.h"

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum {
-    /* So many keys are sorted serially, in a few microseconds and within the first-level cache. */
+    /* So many keys are sorted serially, in about 10 us and within the first-level cache. */
     FEW_KEYS = 512,
     /* So many are merged serially, which takes far longer than the search that would split them. */
     SHORT_MERGE = 2048

@@ -8,7 +8,7 @@
 
 enum {
     CHANNELS = 3,
-    /* On libjxl's scale from 1 to 9. Its default of 7 takes about ten times as long. */
+    /* On libjxl's scale from 1 to 9. Low, so that tests and passes are short. */
     EFFORT = 3,
     /* In bytes. The room for a file starts here, and doubles. */
     FIRST_ROOM = 1 << 16

@@ -17,3 +17,8 @@ tests_examples_fftw_loop_CPPFLAGS = $(TEST_CPPFLAGS) $(FFTW_CFLAGS)
 tests_examples_fftw_loop_LDADD = $(TEST_LIBS) $(FFTW_LIBS)
 tests_examples_jxl_runner_CPPFLAGS = $(TEST_CPPFLAGS) $(JXL_CFLAGS)
 tests_examples_jxl_runner_LDADD = $(TEST_LIBS)
+
+EXTRA_DIST += tests/examples/workloads.sh
+if HAVE_BENCH
+TESTS += tests/examples/workloads.sh
+endif

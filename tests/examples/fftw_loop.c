@@ -7,7 +7,7 @@
 
 enum { WORKERS = 4, INPUTS = 5 };
 
-/* A prime side is cut unevenly, and more threads than rows make FFTW's loops nest. */
+/* A prime side is cut unevenly, and more threads than rows let FFTW's loops nest. */
 static const struct {
     int side, threads;
 } plans[] = {{64, 2}, {61, 3}, {128, WORKERS}, {16, 64}};
