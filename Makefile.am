@@ -21,7 +21,7 @@ check_SCRIPTS =
 dist_check_SCRIPTS =
 TESTS =
 BUILT_SOURCES =
-EXTRA_DIST = .clang-format .clang-tidy CHANGELOG.md quickstart scripts tests/package
+EXTRA_DIST = .clang-format .clang-tidy CHANGELOG.md quickstart scripts tests/model tests/package
 CLEANFILES =
 
 include include/Makefile.inc
