@@ -2,11 +2,17 @@
 #ifndef CADGE_H
 #define CADGE_H
 
+#include <cadge/filter.h>
+#include <cadge/find.h>
 #include <cadge/join.h>
+#include <cadge/local.h>
 #include <cadge/loop.h>
 #include <cadge/pool.h>
+#include <cadge/reduce.h>
+#include <cadge/scan.h>
 #include <cadge/sort.h>
 #include <cadge/stats.h>
 #include <cadge/task.h>
+#include <cadge/tile.h>
 
 #endif

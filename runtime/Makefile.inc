@@ -57,6 +57,17 @@ runtime_sources += \
 	runtime/algorithm/pace.c runtime/algorithm/pace.h
 
 runtime_sources += \
+	runtime/algorithm/arrays.c \
+	runtime/algorithm/blocks.c runtime/algorithm/blocks.h \
+	runtime/algorithm/filter.c \
+	runtime/algorithm/find.c \
+	runtime/algorithm/local.c \
+	runtime/algorithm/reduce.c \
+	runtime/algorithm/scan.c \
+	runtime/algorithm/scratch.h \
+	runtime/algorithm/tile.c
+
+runtime_sources += \
 	runtime/algorithm/sort/elements.c runtime/algorithm/sort/elements.h \
 	runtime/algorithm/sort/keys.c runtime/algorithm/sort/keys.h \
 	runtime/algorithm/sort/merge.c \

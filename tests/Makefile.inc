@@ -22,7 +22,7 @@ EXTRA_DIST += tests/.clang-format
 
 include tests/unit/Makefile.inc
 include tests/unit/internals.inc
-include tests/algorithm/sort.inc
+include tests/algorithm/Makefile.inc
 include tests/host/Makefile.inc
 include tests/stress/Makefile.inc
 include tests/seeded/Makefile.inc
