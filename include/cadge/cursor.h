@@ -34,7 +34,7 @@ CADGE_INLINE_ void cadge_cursor_push_(struct cadge_cursor_ *cursor, cadge_thunk_
     cursor->pending++;
     cursor->newest = run;
     if (cursor->only != run)
-        cursor->only = NULL;
+        cursor->only = CADGE_NULL_;
 }
 
 /* Pops the newest spawn, which leaves it at the top. Returns true if a thief has run it. */
@@ -46,7 +46,7 @@ CADGE_INLINE_ bool cadge_cursor_pop_(struct cadge_cursor_ *cursor, cadge_thunk_ 
     cursor->pending--;
     if (cursor->only != run && cursor->newest != run && cadge_cursor_top_(cursor)->run != run)
         cadge_sync_of_wrong_task_(cursor->name, named);
-    cursor->newest = NULL;
+    cursor->newest = CADGE_NULL_;
     return cadge_pop_(cadge_cursor_top_(cursor), run);
 }
 

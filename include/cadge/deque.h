@@ -14,6 +14,15 @@
 
 #define CADGE_INLINE_ static inline __attribute__((always_inline, unused))
 
+/* Spelled so as to pass the stricter warnings of either language. */
+#ifdef __cplusplus
+#define CADGE_NULL_ nullptr
+#define CADGE_ADDRESS_(slot) reinterpret_cast<uintptr_t>(slot)
+#else
+#define CADGE_NULL_ NULL
+#define CADGE_ADDRESS_(slot) ((uintptr_t)(slot))
+#endif
+
 /* The bytes that a task's arguments may take in all, and its result too. */
 #define CADGE_FRAME_BYTES 48
 
@@ -50,7 +59,7 @@ CADGE_INLINE_ void cadge_push_(cadge_slot_ *task, cadge_thunk_ *run)
     /* Orders the compiler only. A rescuer's barrier turns it into a full fence after the fact. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     uintptr_t limit = __atomic_load_n(&cadge_thread_gate_.limit, __ATOMIC_RELAXED);
-    if (__builtin_expect((uintptr_t)task >= limit, 0))
+    if (__builtin_expect(CADGE_ADDRESS_(task) >= limit, 0))
         cadge_push_slow_(task);
 }
 
@@ -58,11 +67,11 @@ CADGE_INLINE_ void cadge_push_(cadge_slot_ *task, cadge_thunk_ *run)
  */
 CADGE_INLINE_ bool cadge_pop_(cadge_slot_ *task, cadge_thunk_ *run)
 {
-    __atomic_store_n(&task->run, NULL, __ATOMIC_RELAXED);
+    __atomic_store_n(&task->run, CADGE_NULL_, __ATOMIC_RELAXED);
     /* As in cadge_push_(): a rescuer sees the store above, or the load below sees its ring. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     uintptr_t floor = __atomic_load_n(&cadge_thread_gate_.floor, __ATOMIC_RELAXED);
-    return __builtin_expect((uintptr_t)task < floor, 0) && cadge_pop_slow_(task, run);
+    return __builtin_expect(CADGE_ADDRESS_(task) < floor, 0) && cadge_pop_slow_(task, run);
 }
 
 #endif

@@ -36,16 +36,16 @@
 /* The rest are for the bodies of tasks. */
 
 /* CADGE_SPAWN(name, argument, ...) lets another worker take the call. */
-#define CADGE_SPAWN(...) ((void)CADGE_APPLY_(_spawn_, __VA_ARGS__, cadge_inside_a_task_))
+#define CADGE_SPAWN(...) ((void)CADGE_APPLY_(_spawn_, __VA_ARGS__, CADGE_CURSOR_))
 
 /* CADGE_CALL(name, argument, ...) runs a task here and now. */
-#define CADGE_CALL(...) CADGE_APPLY_(_call_, __VA_ARGS__, cadge_inside_a_task_)
+#define CADGE_CALL(...) CADGE_APPLY_(_call_, __VA_ARGS__, CADGE_CURSOR_)
 
 /* Gives the result of the newest spawn that is not yet synced, which must be of the named task. */
-#define CADGE_SYNC(name) CADGE_APPLY_(_sync_, name, cadge_inside_a_task_)
+#define CADGE_SYNC(name) CADGE_APPLY_(_sync_, name, CADGE_CURSOR_)
 
 /* Stands in for a sync: discards the task if nobody has started it, and otherwise waits. */
-#define CADGE_DROP(name) ((void)CADGE_APPLY_(_drop_, name, cadge_inside_a_task_))
+#define CADGE_DROP(name) ((void)CADGE_APPLY_(_drop_, name, CADGE_CURSOR_))
 
 /* ---- How they expand. Names that end in an underscore are not for programs. ---- */
 
@@ -81,13 +81,11 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
 /* All that differs between a task with a result and one without. */
 #define CADGE_VALUE_FITS_(R) CADGE_FITS_(R) && sizeof(R) <= CADGE_FRAME_BYTES
 #define CADGE_VALUE_RETURN_(call) return call
-#define CADGE_VALUE_STORE_(R, call) \
-    CADGE_BARE_(R) cadge_result_ = call; \
-    CADGE_WRITE_(R, cadge_frame_, cadge_result_)
+#define CADGE_VALUE_STORE_(R, call) CADGE_WRITE_(R, cadge_frame_, call)
 #define CADGE_VALUE_LOAD_(R) CADGE_READ_(R, cadge_frame_)
 #define CADGE_VOID_FITS_(R) 1
 #define CADGE_VOID_RETURN_(call) call
-#define CADGE_VOID_STORE_(R, call) call
+#define CADGE_VOID_STORE_(R, call) call;
 #define CADGE_VOID_LOAD_(R)
 
 /* Inlining a recursion into itself is worth up to 2x on fine grain. gcc does it unasked. clang
@@ -104,7 +102,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
         CADGE_PARAMETERS_(__VA_ARGS__) cadge_slot_ *cadge_top_) \
     { \
         __attribute__((cleanup(cadge_cursor_close_))) \
-        struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, NULL, f##_thunk_, #f, n}; \
+        struct cadge_cursor_ cadge_here_ = {cadge_top_, 0, CADGE_NULL_, f##_thunk_, #f, n}; \
         kind##RETURN_(f(CADGE_NAMES_(__VA_ARGS__) &cadge_here_)); \
     }
 
@@ -113,7 +111,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
     CADGE_ASSERT_( \
         kind##FITS_(R) && CADGE_EACH_(CADGE_ALL_FIT_, __VA_ARGS__) \
         CADGE_EACH_(CADGE_SIZE_, __VA_ARGS__) 0 <= CADGE_FRAME_BYTES, \
-        "cadge: a task takes and returns at most 48 bytes of plain values: pass a pointer"); \
+        "cadge: a task takes and returns at most 48 trivially copyable bytes: pass a pointer"); \
     CADGE_INLINE_ CADGE_BARE_(R) f(CADGE_PARAMETERS_(__VA_ARGS__) struct cadge_cursor_ *); \
     static cadge_thunk_ f##_thunk_; \
     CADGE_LEVEL_(kind, R, f, 0, __VA_ARGS__) \
@@ -121,7 +119,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
     CADGE_LEVEL_(kind, R, f, 2, __VA_ARGS__) \
     static void f##_thunk_(CADGE_UNUSED_ void *cadge_frame_, cadge_slot_ *cadge_top_) \
     { \
-        kind##STORE_(R, f##_0_(CADGE_EACH_(CADGE_LOAD_, __VA_ARGS__) cadge_top_)); \
+        kind##STORE_(R, f##_0_(CADGE_EACH_(CADGE_LOAD_, __VA_ARGS__) cadge_top_)) \
     } \
     CADGE_VERB_ CADGE_BARE_(R) f##_run_( \
         CADGE_PARAMETERS_(__VA_ARGS__) CADGE_UNUSED_ int cadge_none_) \
@@ -146,7 +144,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
         CADGE_UNUSED_ void *cadge_frame_ = cadge_cursor_top_(cadge_here_)->frame; \
         CADGE_EACH_(CADGE_STORE_, __VA_ARGS__) \
         cadge_cursor_push_(cadge_here_, f##_thunk_); \
-        return NULL; \
+        return CADGE_NULL_; \
     } \
     CADGE_VERB_ CADGE_BARE_(R) f##_sync_(struct cadge_cursor_ *cadge_here_) \
     { \
@@ -159,7 +157,7 @@ CADGE_API void cadge_run_(void *frame, cadge_thunk_ *run);
     CADGE_VERB_ CADGE_BARE_(R) *f##_drop_(struct cadge_cursor_ *cadge_here_) \
     { \
         (void)cadge_cursor_pop_(cadge_here_, f##_thunk_, #f); \
-        return NULL; \
+        return CADGE_NULL_; \
     } \
     CADGE_INLINE_ CADGE_BARE_(R) f( \
         CADGE_PARAMETERS_(__VA_ARGS__) CADGE_UNUSED_ struct cadge_cursor_ *cadge_inside_a_task_)

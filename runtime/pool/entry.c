@@ -43,7 +43,7 @@ void cadge_enter_slowly(void *frame, cadge_thunk_ *run)
 
 void cadge_unwound_past_spawn(void)
 {
-    cadge_misuse("an exception or a thread's exit unwound through a join with a spawn unsynced");
+    cadge_misuse("an exception or a thread's exit unwound past a spawn that was not yet synced");
 }
 
 /* ---- Plain functions as tasks ---- */

@@ -103,8 +103,7 @@ static void adopt_effects(cadge_slot_ *task)
 
 bool cadge_pop_slow_(cadge_slot_ *task, cadge_thunk_ *run)
 {
-    struct worker *owner = cadge_self;
-    desk_take(owner);
+    struct worker *owner = cadge_begin_slow_path(task);
     if (task >= owner->deque.tail) { /* Only the doorbell. */
         cadge_serve(owner);
         return false;

@@ -1,6 +1,7 @@
 /* The victim's side: what happens at a safe point. */
 #include "steal/victim.h"
 
+#include "os/message.h"
 #include "steal/desk.h"
 #include "steal/protocol.h"
 #include "steal/sleep.h"
@@ -153,10 +154,20 @@ void cadge_serve(struct worker *owner)
         cadge_announce(owner, owner->scope);
 }
 
-void cadge_push_slow_(cadge_slot_ *task)
+struct worker *cadge_begin_slow_path(const cadge_slot_ *task)
 {
     struct worker *owner = cadge_self;
+    if (!owner || (uintptr_t)task < (uintptr_t)owner->deque.slots ||
+        (uintptr_t)task > (uintptr_t)owner->deque.end)
+        cadge_misuse(
+            "a task's spawn, sync or CADGE_CALL ran on another thread: use CADGE_RUN there");
     desk_take(owner);
+    return owner;
+}
+
+void cadge_push_slow_(cadge_slot_ *task)
+{
+    struct worker *owner = cadge_begin_slow_path(task);
     if (task >= owner->deque.limit) {
         cadge_deque_grow(&owner->deque);
         owner->untidy = true;

@@ -8,6 +8,9 @@
  * thread or a rescuer that the barrier has cleared to read its deque. */
 void cadge_answer_requests(struct worker *victim, struct worker *answerer);
 
+/* Takes the desk of this thread's worker, for a slow path at one of its slots. */
+struct worker *cadge_begin_slow_path(const cadge_slot_ *task);
+
 /* A safe point. Caller: the owner, holding its desk, which this leaves. */
 void cadge_serve(struct worker *owner);
 

@@ -38,6 +38,8 @@ for language in $languages; do
     grep -q 'up_to_6_arguments' "$scratch/errors" || fail "a seventh argument is not explained"
     rejected "$language" 'CADGE_VOID_TASK(f, int a) {}'
     grep -q 'a_type_and_a_name' "$scratch/errors" || fail "a missing comma is not explained"
+    rejected "$language" 'CADGE_VOID_TASK(f, int, *p) {}'
+    grep -q 'a_star_belongs_to_the_type' "$scratch/errors" || fail "a misplaced star is not explained"
     rejected "$language" 'CADGE_VOID_TASK(f) {} void g(void) { CADGE_SPAWN(f); }'
     grep -q 'inside_a_task' "$scratch/errors" || fail "a spawn outside a task is not explained"
     rejected "$language" 'CADGE_VOID_TASK(f, int, a) { CADGE_CALL(f); }'
@@ -45,6 +47,10 @@ for language in $languages; do
 done
 
 if [ -n "$CXX" ]; then
+    accepted c++ 'CADGE_VOID_TASK(f) { [&] { CADGE_RUN(f); }(); }'
+    rejected c++ 'CADGE_VOID_TASK(f) { [&] { CADGE_CALL(f); }(); }'
+    grep -q 'lambda cannot' "$scratch/errors" || fail "a call from a lambda is not explained"
+    rejected c++ 'CADGE_VOID_TASK(f) { [&](auto) { CADGE_SPAWN(f); }(1); CADGE_SYNC(f); }'
     needs_pointer c++ 'CADGE_VOID_TASK(f, int &, a) {}'
     needs_pointer c++ 'CADGE_VOID_TASK(f, const int &, a) {}'
     needs_pointer c++ 'int g; CADGE_TASK(int &, f) { return g; }'

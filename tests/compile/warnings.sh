@@ -18,5 +18,14 @@ for language in $languages; do
     done
 done
 
+qualified='#include <cadge.h>
+CADGE_TASK(int, f, int *__restrict, p, volatile int, n) { return n > 0 ? CADGE_CALL(f, p, 0) : *p; }'
+echo "$qualified" | strictly c -fsyntax-only - || fail "qualified arguments are not clean"
+if [ -n "$CXX" ]; then
+    echo "$qualified" |
+        strictly c++ -Wold-style-cast -Wzero-as-null-pointer-constant -fsyntax-only - ||
+        fail "a task is not clean under the warnings of modern C++"
+fi
+
 echo '#include <cadge.h>' | compile c -M - >"$scratch/headers"
 ! grep -E '/(urcu|hwloc|mpi)[/.]' "$scratch/headers" || fail "a header of a dependency shows through"

@@ -1,6 +1,7 @@
 /* Misuse stops the program with one line that names the cause. */
 #include "support/child.h"
 #include "support/pools.h"
+#include "support/process.h"
 
 #include <sys/mman.h>
 
@@ -238,6 +239,32 @@ START_TEST(full_deque_names_its_limit)
 }
 END_TEST
 
+CADGE_DECLARE(void, smuggler, int, depth);
+
+/* As an OpenMP region in a task's body would. */
+static void spawn_for_another_thread(void *cursor)
+{
+    struct cadge_cursor_ *cadge_inside_a_task_ = cursor;
+    CADGE_SPAWN(smuggler, 1);
+}
+
+CADGE_VOID_TASK(smuggler, int, depth)
+{
+    if (depth == 0)
+        join_thread(start_thread(spawn_for_another_thread, cadge_inside_a_task_));
+}
+
+static void smuggle(void)
+{
+    CADGE_RUN(smuggler, 0);
+}
+
+START_TEST(spawn_on_another_thread_is_told_to_use_run)
+{
+    assert_misuse(smuggle, "another thread");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("misuse");
@@ -245,6 +272,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, spawn_left_unsynced_names_the_task_that_left_it);
     tcase_add_test(tcase, sync_with_no_spawn_names_what_was_synced);
     tcase_add_test(tcase, sync_of_the_wrong_task_names_what_was_synced);
+    tcase_add_test(tcase, spawn_on_another_thread_is_told_to_use_run);
     tcase_add_test(tcase, default_pool_cannot_be_destroyed);
     tcase_add_test(tcase, pool_cannot_be_destroyed_under_a_running_call);
     tcase_add_test(tcase, null_pool_cannot_be_run_in);
