@@ -1,15 +1,14 @@
 /* Each allocation, mapping and start of a thread fails in turn: just once, or from then on. Results
  * stay right, nothing leaks, and the pool has all its workers again once the shortage is over. */
-#include "inject.h"
 #include "pool/pool.h"
 #include "seeded/wrap.h"
 #include "steal/roster.h"
 #include "stress/tree.h"
-#include "support/child.h"
 #include "support/deadline.h"
 #include "support/latch.h"
 #include "support/pools.h"
 #include "support/process.h"
+#include "turns.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,17 +24,11 @@ enum {
     /* Enough to make a deque grow three times. */
     BURST_SPAWNS = 5 * RESTING_SLOTS,
     /* Few enough that no deque has to grow, nor can overflow the one of last resort. */
-    TREE_NODES = 200,
-    /* How a child ends that made fewer calls than the number of the one that was to fail. */
-    UNREACHED_STATUS = 3
+    TREE_NODES = 200
 };
 
 /* Short beside the start of a thread. */
 #define NAP_NS (200 * MICROSECOND)
-
-/* What the next child is to do. */
-static struct fault fault;
-static void (*program)(void);
 
 static struct tree *tree;
 
@@ -266,32 +259,13 @@ static void use_growing_deque(void)
     require_no_leak_from_default_pool();
 }
 
-/* ---- Each call in turn ---- */
-
-static void run_with_fault(void)
-{
-    tree = tree_create((uint64_t)fault.nth, TREE_NODES, TREE_MIXED);
-    inject_begin(fault);
-    program();
-    if (!inject_has_failed(FAULT_ANY))
-        exit(UNREACHED_STATUS);
-}
+/* ---- What a run may print ---- */
 
 static bool is_one_line(const char *text, const char *start, const char *end)
 {
     const char *newline = strchr(text, '\n');
     return newline && !newline[1] && strstr(text, start) == text && strlen(text) > strlen(end) &&
            strncmp(newline - strlen(end), end, strlen(end)) == 0;
-}
-
-static bool ended_well(const struct child *child)
-{
-    return child->status == EXIT_SUCCESS || child->status == UNREACHED_STATUS;
-}
-
-static bool is_silent(const struct child *child)
-{
-    return ended_well(child) && !child->err[0] && !child->out[0];
 }
 
 /* A program writes an empty line if a report is due. That comes whole, or a line says why not. */
@@ -307,27 +281,11 @@ static bool reports_or_says_why_not(const struct child *child)
            is_one_line(child->err, "cadge: there is no memory", "");
 }
 
-static bool is_silent_or_has_no_memory_at_all(const struct child *child)
+static bool is_silent_or_stops_for_memory(const struct child *child)
 {
     return is_silent(child) ||
-           (fault.lasting && child->signal == SIGABRT && is_one_line(child->err, "cadge: ", "") &&
+           (child->signal == SIGABRT && is_one_line(child->err, "cadge: ", "") &&
             strstr(child->err, "memory"));
-}
-
-static void fail_each_call(void (*given)(void), enum fault_kind kinds, bool lasting,
-                           bool (*is_right)(const struct child *child))
-{
-    static struct child child;
-    program = given;
-    fault = (struct fault){.kinds = kinds, .lasting = lasting};
-    do {
-        fault.nth++;
-        child = child_run(run_with_fault);
-        ck_assert_msg(is_right(&child), "call %d of kinds %d%s: status %d, signal %d: %.1500s",
-                      fault.nth, kinds, lasting ? " and all after" : "", child.status, child.signal,
-                      child.err);
-    } while (child.status != UNREACHED_STATUS);
-    ck_assert_msg(fault.nth > 1, "no call of kinds %d was made", kinds);
 }
 
 /* One failure at a time covers each kind. A lasting shortage may be of one kind or of all. */
@@ -341,10 +299,11 @@ static const struct fault shortages[] = {
 };
 
 /* Which call is the Nth depends on how threads race, so a longer run tries other orders. */
-static void survive(void (*given)(void), int shortage, bool (*is_right)(const struct child *child))
+static void survive(void (*program)(void), int shortage,
+                    bool (*is_right)(const struct child *child))
 {
     for (size_t i = scaled(1); i > 0; i--)
-        fail_each_call(given, shortages[shortage].kinds, shortages[shortage].lasting, is_right);
+        fail_each_call(program, shortages[shortage].kinds, shortages[shortage].lasting, is_right);
 }
 
 START_TEST(created_pool_survives_each_failure)
@@ -385,12 +344,14 @@ END_TEST
 
 START_TEST(growing_deque_stops_the_program_only_with_no_memory_at_all)
 {
-    fail_each_call(use_growing_deque, FAULT_ANY, _i, is_silent_or_has_no_memory_at_all);
+    fail_each_call(use_growing_deque, FAULT_ANY, _i,
+                   _i ? is_silent_or_stops_for_memory : is_silent);
 }
 END_TEST
 
 Suite *test_suite(void)
 {
+    tree = tree_create(1, TREE_NODES, TREE_MIXED);
     Suite *suite = suite_create("shortage");
     TCase *tcase = suite_case(suite, "shortage", TAG_NATIVE);
     /* Each child has a deadline of its own. */
