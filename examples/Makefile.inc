@@ -1,5 +1,6 @@
 # Each example checks its own answers, so each is a test too.
 example_programs = \
+	examples/array_sum \
 	examples/demo \
 	examples/matmul \
 	examples/mergesort \
@@ -28,6 +29,7 @@ serial_example_sources = $(cluster_sources) $(keys_sources) $(matrix_sources) $(
 fftw_sources = examples/fftw_loop.h examples/serial/transform.c examples/serial/transform.h
 jxl_sources = examples/jxl_runner.h examples/serial/picture.c examples/serial/picture.h
 
+examples_array_sum_LDADD = libcadge.la -lm
 examples_demo_LDADD = libcadge.la
 examples_matmul_SOURCES = examples/matmul.c $(matrix_sources)
 examples_matmul_LDADD = libcadge.la
