@@ -83,6 +83,13 @@ bench_run_libomp_SOURCES =
 bench_run_libomp_LDADD = $(bench_run_openmp_OBJECTS) $(runner_libs) $(LIBOMP_LIBS)
 bench_run_libomp_DEPENDENCIES = $(bench_run_openmp_OBJECTS) bench/libcommon.a
 
+# Reduce, scan, filter, find and tiles, and each scheduler's own versions of them.
+bench_libcommon_a_SOURCES += bench/workloads/arrays.c bench/workloads/arrays.h
+bench_run_cadge_SOURCES += bench/peers/arrays_cadge.c
+bench_run_serial_SOURCES += bench/peers/arrays_serial.c
+bench_run_tbb_SOURCES += bench/peers/arrays_tbb.cpp
+bench_run_parlay_SOURCES += bench/peers/arrays_parlay.cpp
+
 # The sort workloads, and each scheduler's own sorts.
 bench_libcommon_a_SOURCES += bench/workloads/sort.c bench/workloads/sort.h
 bench_run_cadge_SOURCES += bench/peers/sort_cadge.c

@@ -88,6 +88,7 @@ OPTIONAL const struct workload jxl_workloads[];
 
 extern const struct workload loop_workloads[];
 extern const struct workload entry_workloads[];
+extern const struct workload array_workloads[];
 extern const struct workload sort_workloads[];
 
 #endif
