@@ -27,8 +27,10 @@ struct piece {
     const struct loop *loop;
     size_t begin, end;
     size_t grain; /* From the spawner's pace. */
-    uint64_t fixed_ns;
+    struct fixed_cost fixed;
 };
+
+_Static_assert(sizeof(struct piece) <= CADGE_FRAME_BYTES, "a piece fits a slot");
 
 /* One worker's pass through a piece. */
 struct pass {
@@ -60,7 +62,7 @@ static void run_range(struct pass *pass, cadge_slot_ *top, size_t begin, size_t 
 {
     while (!is_one_chunk(pass, end - begin)) {
         size_t middle = begin + (end - begin) / 2;
-        struct piece upper = {pass->loop, middle, end, pass->pace.grain, pass->pace.fixed_ns};
+        struct piece upper = {pass->loop, middle, end, pass->pace.grain, pass->pace.fixed};
         memcpy(top->frame, &upper, sizeof upper);
         spawn(top, run_stolen_piece);
         if (is_one_chunk(pass, middle - begin))
@@ -84,7 +86,7 @@ static void run_stolen_piece(void *frame, cadge_slot_ *top)
     memcpy(&piece, frame, sizeof piece);
     struct pass pass = {piece.loop, {.grain = piece.grain}, 0, false};
     if (piece.loop->limits.interval != 0) {
-        pass.pace = cadge_pace_resume(piece.grain, piece.fixed_ns, piece.end - piece.begin);
+        pass.pace = cadge_pace_resume(piece.grain, piece.fixed, piece.end - piece.begin);
         pass.clock = clock_now();
     }
     run_range(&pass, top, piece.begin, piece.end);

@@ -10,6 +10,8 @@ enum {
     FEWEST_CHUNKS = 4,
     /* A fixed cost is spread over this many times as much work, which makes it 3%. */
     FIXED_COST_MULTIPLE = 32,
+    /* The bound on it rises by one part in this many with each loop, in case the body changes. */
+    BOUND_CREEP = 16,
     /* Chunks grow at most this fast, however little of their time seems to be work. */
     FASTEST_GROWTH = 16,
     /* One chunk in this many is twice the size, to see whether that takes twice as long. */
@@ -76,16 +78,18 @@ struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body
 {
     if (!known)
         return (struct pace){.grain = 1};
-    size_t most = known->fixed_ns >= NOTICEABLE_FIXED_NS ? limits->share : limits->cap;
-    return (struct pace){.grain = least(known->grain, most), .fixed_ns = known->fixed_ns};
+    size_t most = known->fixed.ns >= NOTICEABLE_FIXED_NS ? limits->share : limits->cap;
+    struct pace pace = {.grain = least(known->grain, most), .fixed = known->fixed};
+    pace.fixed.bound_ns += pace.fixed.bound_ns / BOUND_CREEP;
+    return pace;
 }
 
-struct pace cadge_pace_resume(size_t grain, uint64_t fixed_ns, size_t count)
+struct pace cadge_pace_resume(size_t grain, struct fixed_cost fixed, size_t count)
 {
     /* The spawner's pace was set by other indices, which may have been much cheaper. */
-    if (fixed_ns < NOTICEABLE_FIXED_NS)
+    if (fixed.ns < NOTICEABLE_FIXED_NS)
         grain = least(grain, (count - 1) / FEWEST_CHUNKS + 1);
-    return (struct pace){.grain = grain, .fixed_ns = fixed_ns};
+    return (struct pace){.grain = grain, .fixed = fixed};
 }
 
 /* Where the line through two chunks of different sizes meets a size of zero. */
@@ -95,26 +99,36 @@ static uint64_t intercept(size_t small, uint64_t small_ns, size_t large, uint64_
     return least(clock_between(work, small_ns), large_ns);
 }
 
+static void learn_fixed_cost(struct pace *pace, size_t count, uint64_t ns)
+{
+    struct fixed_cost *fixed = &pace->fixed;
+    size_t last = pace->last_count;
+    if (last > 0 && count > last && count - last >= last / 2)
+        fixed->ns = intercept(last, pace->last_ns, count, ns);
+    else if (count < last && last - count >= count / 2)
+        fixed->ns = intercept(count, ns, last, pace->last_ns);
+    /* Indices of uneven cost give an intercept too, which would grow with the chunks that it calls
+     * for. But no fixed cost is more than a whole call, least of all one of a single index. */
+    if (count == 1 || fixed->bound_ns == 0 || ns < fixed->bound_ns)
+        fixed->bound_ns = ns;
+    fixed->ns = least(fixed->ns, fixed->bound_ns);
+}
+
 void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_t count,
                       uint64_t ns)
 {
-    size_t last = pace->last_count;
-    if (last > 0 && count > last && count - last >= last / 2)
-        pace->fixed_ns = intercept(last, pace->last_ns, count, ns);
-    else if (count < last && last - count >= count / 2)
-        pace->fixed_ns = intercept(count, ns, last, pace->last_ns);
-    pace->fixed_ns = least(pace->fixed_ns, ns);
+    learn_fixed_cost(pace, count, ns);
     pace->last_count = count;
     pace->last_ns = ns;
     pace->total_count += count;
     pace->total_ns += ns;
 
-    uint64_t work = greatest(ns - pace->fixed_ns, ns / FASTEST_GROWTH);
+    uint64_t work = greatest(ns - pace->fixed.ns, ns / FASTEST_GROWTH);
     size_t grain = least(scale(count, limits->interval, work), limits->cap);
     if (ns < limits->shortest)
         grain = greatest(grain, scale(count, limits->shortest, ns));
-    if (pace->fixed_ns >= NOTICEABLE_FIXED_NS)
-        grain = greatest(grain, scale(count, FIXED_COST_MULTIPLE * pace->fixed_ns, work));
+    if (pace->fixed.ns >= NOTICEABLE_FIXED_NS)
+        grain = greatest(grain, scale(count, FIXED_COST_MULTIPLE * pace->fixed.ns, work));
     if (++pace->chunks % PROBE_EVERY == 2 && ns >= NOTICEABLE_FIXED_NS && ns < LONGEST_PROBED_NS)
         grain = greatest(grain, scale(count, 2, 1));
     pace->grain = least(greatest(grain, 1), limits->share);
@@ -129,7 +143,7 @@ struct body_cost cadge_pace_summary(const struct pace *pace, const struct pace_l
     return (struct body_cost){.count = count,
                               .ns = ns,
                               .grain = pace->grain,
-                              .fixed_ns = pace->fixed_ns,
+                              .fixed = pace->fixed,
                               .brief = scale(count, least(BRIEF_NS, limits->interval), alone_ns),
                               .untimed = UNTIMED_CALLS};
 }

@@ -20,7 +20,7 @@ struct pace_limits {
 /* One worker's progress through one piece of a loop. */
 struct pace {
     size_t grain; /* The most indices in the next chunk. */
-    uint64_t fixed_ns;
+    struct fixed_cost fixed;
     size_t last_count;
     uint64_t last_ns;
     unsigned chunks;
@@ -35,7 +35,7 @@ struct pace_limits cadge_pace_limits(size_t count, int workers, uint64_t interva
 struct pace cadge_pace_begin(const struct pace_limits *limits, const struct body_cost *known);
 
 /* The pace for a stolen piece of count indices, from the two figures of its spawner's pace. */
-struct pace cadge_pace_resume(size_t grain, uint64_t fixed_ns, size_t count);
+struct pace cadge_pace_resume(size_t grain, struct fixed_cost fixed, size_t count);
 
 /* Takes in that a chunk of count indices lasted ns. */
 void cadge_pace_learn(struct pace *pace, const struct pace_limits *limits, size_t count,

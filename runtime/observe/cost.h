@@ -5,14 +5,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What a call of a body costs, however few indices it has. */
+struct fixed_cost {
+    uint64_t ns;
+    uint64_t bound_ns; /* The briefest call of late, or 0. */
+};
+
 struct body_cost {
     uintptr_t body;
-    size_t count;      /* The last timed loop had this many indices, */
-    uint64_t ns;       /* took this long, */
-    size_t grain;      /* and ended with chunks of this size. */
-    uint64_t fixed_ns; /* What a call costs, however few indices it has. */
-    size_t brief;      /* A loop of up to this many indices is too short to be worth timing, */
-    int untimed;       /* this many more times. */
+    size_t count; /* The last timed loop had this many indices, */
+    uint64_t ns;  /* took this long, */
+    size_t grain; /* and ended with chunks of this size. */
+    struct fixed_cost fixed;
+    size_t brief; /* A loop of up to this many indices is too short to be worth timing, */
+    int untimed;  /* this many more times. */
 };
 
 /* The loops of a program's inner phase, at well under a page. */

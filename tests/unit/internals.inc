@@ -3,7 +3,7 @@ if HAVE_CHECK
 check_LTLIBRARIES += tests/libinternals.la
 internal_tests = \
 	tests/unit/cgroup tests/unit/clock tests/unit/message tests/unit/report \
-	tests/unit/settings tests/unit/topology
+	tests/unit/pace tests/unit/settings tests/unit/topology
 check_PROGRAMS += $(internal_tests)
 TESTS += $(internal_tests)
 endif
@@ -12,7 +12,7 @@ tests_libinternals_la_SOURCES = \
 	runtime/os/cgroup.c runtime/os/cpus.c runtime/os/message.c runtime/os/output.c \
 	runtime/os/topology.c runtime/observe/counters.c runtime/observe/report.c \
 	runtime/observe/text.c runtime/pool/environment.c runtime/pool/parse.c \
-	runtime/pool/settings.c runtime/os/clock.c
+	runtime/pool/settings.c runtime/os/clock.c runtime/algorithm/pace.c
 tests_libinternals_la_CFLAGS = $(runtime_cflags)
 tests_libinternals_la_LIBADD = $(HWLOC_LIBS)
 internal_libs = $(TEST_SUPPORT) tests/libinternals.la
@@ -24,6 +24,8 @@ tests_unit_clock_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_clock_LDADD = $(internal_libs)
 tests_unit_message_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_message_LDADD = $(internal_libs)
+tests_unit_pace_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_unit_pace_LDADD = $(internal_libs)
 tests_unit_report_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_unit_report_LDADD = $(internal_libs)
 tests_unit_report_LDFLAGS = -Wl,--wrap=malloc -Wl,--wrap=cadge_output
