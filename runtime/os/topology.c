@@ -1,5 +1,7 @@
 #include "os/topology.h"
 
+#include "os/memory.h"
+
 #include <hwloc.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -150,6 +152,9 @@ static bool hwloc_is_unusable;
  * dynamic loader, whose lock a caller in a constructor holds. */
 enum { LOAD_WAIT_SECONDS = 1 };
 
+/* Ample for hwloc, its plug-ins and the tree of a large machine. */
+enum { ROOM_TO_LOAD_BYTES = 128 << 20 };
+
 static bool lock_loading(void)
 {
     struct timespec deadline;
@@ -158,9 +163,20 @@ static bool lock_loading(void)
     return !hwloc_is_unusable && pthread_mutex_timedlock(&loading, &deadline) == 0;
 }
 
+/* hwloc crashes if one of its allocations fails, so it is not called when memory is short. */
+static bool has_room_to_load(void)
+{
+    void *room = cadge_memory_reserve(ROOM_TO_LOAD_BYTES);
+    if (!room)
+        return false;
+    bool usable = cadge_memory_commit(room, ROOM_TO_LOAD_BYTES);
+    cadge_memory_release(room, ROOM_TO_LOAD_BYTES);
+    return usable;
+}
+
 struct topology *cadge_topology_load(const struct cpu_mask *mask)
 {
-    if (!lock_loading())
+    if (!has_room_to_load() || !lock_loading())
         return NULL;
     struct topology *topology = load(mask);
     pthread_mutex_unlock(&loading);

@@ -62,15 +62,21 @@ static inline void gate_set(struct cadge_gate_ *gate, uintptr_t limit, uintptr_t
 }
 
 /* Sends the victim's next spawn, sync or poll to the slow path. */
+static inline void desk_close_gate(struct worker *victim)
+{
+    if (victim->desk.gate)
+        gate_set(victim->desk.gate, 0, GATE_RUNG);
+}
+
+/* The same for a thief that waits, so it starts the clock that leads to a rescue. */
 static inline void desk_ring(struct worker *victim)
 {
     if (desk_rung_at(victim) != 0)
         return;
-    struct cadge_gate_ *gate = victim->desk.gate;
-    if (gate)
-        gate_set(gate, 0, GATE_RUNG);
+    desk_close_gate(victim);
     /* A thread that is away cannot hear, so it counts as rung long ago. */
-    atomic_store_explicit(&victim->desk.rung_at, gate ? clock_now() | 1 : 1, memory_order_relaxed);
+    atomic_store_explicit(&victim->desk.rung_at, victim->desk.gate ? clock_now() | 1 : 1,
+                          memory_order_relaxed);
 }
 
 /* Undoes a ring, and with it any seal. Caller: the owner, and nobody else. */

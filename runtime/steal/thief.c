@@ -18,10 +18,12 @@ static void ring_for_refill(const struct hunt *hunt)
 {
     const struct worker *thief = hunt->thief;
     struct worker *victim = hunt->victim;
-    if (!(hunt->fresh || thief->appetite == 1) || !worker_has_work(victim) || !desk_try(victim))
+    bool is_stream = hunt->fresh || claims_end(hunt->hand_off.claims) > 1;
+    if (!(is_stream || thief->appetite == 1) || !worker_has_work(victim) || !desk_try(victim))
         return;
     victim->outbox_appetite = thief->appetite;
-    desk_ring(victim);
+    /* Nobody waits yet. A thief that came back just too soon would otherwise rescue at once. */
+    desk_close_gate(victim);
     desk_leave(victim);
 }
 

@@ -28,9 +28,10 @@ void cadge_tidy_team(struct team *team)
     FOR_EACH_WORKER (worker, team) {
         if (!desk_try(worker))
             continue;
-        /* With the flag low, the owner can fill one slot at most before it stops at the desk. */
+        /* With the flag low, the owner can fill one slot at most before it stops at the desk. That
+         * does not hold for one that was muted, since no barrier followed its ring. */
         struct deque *deque = &worker->deque;
-        if (cadge_deque_surplus(deque) > 0 && !worker_has_work(worker) &&
+        if (cadge_deque_surplus(deque) > 0 && !worker_has_work(worker) && !worker->owes_answer &&
             deque->tail == deque->slots && !slot_thunk(deque->slots))
             cadge_deque_trim(deque);
         desk_leave(worker);

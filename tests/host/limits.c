@@ -67,6 +67,24 @@ START_TEST(first_call_works_with_little_address_space_or_memory_left)
 }
 END_TEST
 
+static void bind_in_little_memory(void)
+{
+    set_soft_limit(RLIMIT_DATA, ((rlim_t)data_kib() + (rlim_t)variant * 32) * 1024);
+    cadge_pool *pool = NULL;
+    cadge_pool_options options = {.workers = 3, .binding = CADGE_BIND_CPU};
+    int error = cadge_pool_create(&pool, &options, sizeof options);
+    REQUIRE(error == 0 || error == ENOMEM);
+    if (error == 0)
+        cadge_pool_run(pool, compute, NULL);
+}
+
+START_TEST(binding_does_not_crash_in_little_memory)
+{
+    REQUIRE(setenv("HWLOC_SYNTHETIC", "pack:4 core:64 pu:2", 1) == 0);
+    assert_variant_succeeds(bind_in_little_memory, _i);
+}
+END_TEST
+
 static void share_address_space(void)
 {
     enum { SPARE_KIB = 2 << 20 };
@@ -300,6 +318,7 @@ Suite *test_suite(void)
     TCase *tcase = suite_case(suite, "ulimit", TAG_NATIVE);
     tcase_add_loop_test(tcase, first_call_works_with_little_address_space_or_memory_left, 0,
                         COUNT_OF(spare_kib));
+    tcase_add_loop_test(tcase, binding_does_not_crash_in_little_memory, 0, 8);
     tcase_add_test(tcase, limited_address_space_is_mostly_left_to_the_program);
     tcase_add_test(tcase, many_callers_share_one_part_of_limited_address_space);
     tcase_add_loop_test(tcase, parallelism_returns_when_the_shortage_ends, 0, 3);

@@ -12,7 +12,7 @@ tests_libinternals_la_SOURCES = \
 	runtime/os/cgroup.c runtime/os/cpus.c runtime/os/message.c runtime/os/output.c \
 	runtime/os/topology.c runtime/observe/counters.c runtime/observe/report.c \
 	runtime/observe/text.c runtime/pool/environment.c runtime/pool/parse.c \
-	runtime/pool/settings.c runtime/os/clock.c runtime/algorithm/pace.c
+	runtime/pool/settings.c runtime/os/clock.c runtime/os/memory.c runtime/algorithm/pace.c
 tests_libinternals_la_CFLAGS = $(runtime_cflags)
 tests_libinternals_la_LIBADD = $(HWLOC_LIBS)
 internal_libs = $(TEST_SUPPORT) tests/libinternals.la
