@@ -68,13 +68,15 @@ runtime_sources += \
 	runtime/algorithm/tile.c
 
 runtime_sources += \
+	runtime/algorithm/sort/buffer.c runtime/algorithm/sort/buffer.h \
+	runtime/algorithm/sort/distribute.c runtime/algorithm/sort/distribute.h \
 	runtime/algorithm/sort/elements.c runtime/algorithm/sort/elements.h \
+	runtime/algorithm/sort/keyed.c \
 	runtime/algorithm/sort/keys.c runtime/algorithm/sort/keys.h \
 	runtime/algorithm/sort/merge.c \
 	runtime/algorithm/sort/mergesort.c \
 	runtime/algorithm/sort/order.c runtime/algorithm/sort/order.h \
-	runtime/algorithm/sort/radix.c \
-	runtime/algorithm/sort/scratch.c runtime/algorithm/sort/scratch.h
+	runtime/algorithm/sort/radix.c runtime/algorithm/sort/radix.h
 
 lib_LTLIBRARIES += libcadge.la
 libcadge_la_SOURCES = $(runtime_sources)

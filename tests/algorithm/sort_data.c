@@ -33,6 +33,8 @@ static uint64_t shaped_key(enum shape shape, size_t i, size_t count, unsigned bi
         return i + 1 < count ? i : count / 2;
     case TWO_RUNS:
         return 7 * (i < count / 8 * 7 ? i : 8 * i % count);
+    case SWAPPED_STRETCHES:
+        return i ^ 0x5000U;
     case SAWTOOTH:
         return i % 100 * 12345;
     case ALL_EQUAL:

@@ -13,6 +13,7 @@ enum shape {
     NEARLY_SORTED,
     SORTED_BUT_THE_LAST,
     TWO_RUNS,
+    SWAPPED_STRETCHES,
     SAWTOOTH,
     ALL_EQUAL,
     FEW_VALUES,

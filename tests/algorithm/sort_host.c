@@ -122,7 +122,7 @@ static void run_trial_on_thief(void *trial)
 /* Outliers at every scale make each pass peel off just a few keys. */
 START_TEST(deepest_recursion_fits_in_the_documented_stack)
 {
-    struct trial trial = prepare(methods[_i], 20000, RANDOM);
+    struct trial trial = prepare(methods[_i], (size_t)3 * MIB / methods[_i].size, RANDOM);
     for (size_t i = 0; i < trial.data.count; i++) {
         uint64_t key = i % 300 == 1 ? UINT64_MAX >> (i / 300 % 64) : i % 2;
         memcpy(trial.data.base + i * trial.data.size, &key, sizeof key);

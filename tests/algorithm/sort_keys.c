@@ -96,6 +96,20 @@ START_TEST(buckets_that_outgrow_a_leaf_are_cut_again)
 }
 END_TEST
 
+/* Stretches that are swapped make blocks move in cycles, and the other shapes mostly in chains. */
+START_TEST(megabytes_of_bare_keys_match_the_reference)
+{
+    use_default_pool(1 + _i % 3, CADGE_DELIVERY_DEFAULT);
+    uint64_t seed = (uint64_t)_i;
+    static const int types[] = {CADGE_KEY_U64, CADGE_KEY_DOUBLE, CADGE_KEY_I64, CADGE_KEY_U32};
+    for (size_t round = 0; round < scaled(1); round++) {
+        int type = types[((size_t)_i + round) % 4];
+        size_t count = (type == CADGE_KEY_U32 ? 2U : 1U) << 18U;
+        check_sort(count + random_count(&seed, 12), type, 0, (enum shape)_i, &seed);
+    }
+}
+END_TEST
+
 START_TEST(counts_around_the_largest_leaf_overflow_no_counter)
 {
     uint64_t seed = 2;
@@ -184,6 +198,7 @@ Suite *test_suite(void)
                         COUNT_OF(worker_counts));
     tcase_add_loop_test(tcase, buckets_that_outgrow_a_leaf_are_cut_again, 2,
                         COUNT_OF(worker_counts));
+    tcase_add_loop_test(tcase, megabytes_of_bare_keys_match_the_reference, RANDOM, SHAPES);
     tcase_add_test(tcase, counts_around_the_largest_leaf_overflow_no_counter);
 
     tcase = suite_case(suite, "edges", NULL);

@@ -1,9 +1,10 @@
 #include "algorithm/sort/elements.h"
 
+#include "algorithm/scratch.h"
+
 #include <cadge/loop.h>
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdint.h>
 
 /* The caller tests this many pairs by itself, so that most data never gets as far as a loop. */
 enum { SERIAL_PAIRS = 2048 };
@@ -12,10 +13,7 @@ int cadge_elements_check(const void *base, size_t count, size_t size)
 {
     if (count == 0)
         return 0;
-    if (!base || size == 0)
-        return EINVAL;
-    ptrdiff_t bytes = 0;
-    return __builtin_mul_overflow(count, size, &bytes) ? EOVERFLOW : 0;
+    return base ? array_error(count, size) : EINVAL;
 }
 
 /* ---- Copying ---- */
@@ -108,7 +106,7 @@ static void survey_part(size_t begin, size_t end, void *arg)
 
 static bool holds_throughout(const char *base, size_t pairs, order_test *test, const void *arg)
 {
-    if (!test(base, 0, smaller(pairs, SERIAL_PAIRS), arg))
+    if (!test(base, 0, least(pairs, SERIAL_PAIRS), arg))
         return false;
     if (pairs <= SERIAL_PAIRS)
         return true;

@@ -2,6 +2,8 @@
 #ifndef CADGE_ALGORITHM_SORT_ELEMENTS_H
 #define CADGE_ALGORITHM_SORT_ELEMENTS_H
 
+#include "algorithm/blocks.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -26,16 +28,6 @@ typedef bool order_test(const char *base, size_t begin, size_t end, const void *
  * equal ones that can be told apart. */
 bool cadge_elements_sort_monotone(char *base, size_t count, size_t size, order_test *ascends,
                                   order_test *descends, const void *arg);
-
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
 
 /* Covers any size from width to twice that. */
 SPECIALISED void copy_both_ends(char *to, const char *from, size_t size, size_t width)

@@ -1,8 +1,8 @@
 #include "algorithm/sort/keys.h"
 
 enum {
-    /* A scatter asks for the line after each bucket's current one. */
-    LINE_BYTES = 64,
+    /* A busy pass must ask for its input itself: this is what it reads in a few misses' time. */
+    AHEAD_BYTES = 2048,
     /* A leaf's counters are summed four to a word. This makes the first the word's lowest. */
     LANE_FLIP = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 3 : 0
 };
@@ -11,14 +11,10 @@ enum {
 
 #define UNROLLED _Pragma("GCC unroll 4")
 
-SPECIALISED uint64_t lower(uint64_t a, uint64_t b)
+/* Asks for the line so many bytes further on, which need not be in any array. */
+SPECIALISED void fetch(const char *from, size_t bytes)
 {
-    return a < b ? a : b;
-}
-
-SPECIALISED uint64_t higher(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
+    __builtin_prefetch((const void *)((uintptr_t)from + bytes));
 }
 
 /* A bare element is a key and nothing else, so its rank says all there is to know about it. */
@@ -50,17 +46,17 @@ SPECIALISED bool is_monotone(struct format format, const char *base, size_t begi
 /* Works from both ends, which halves the chain of comparisons that wait for each other. */
 SPECIALISED struct bounds find_bounds(struct format format, const char *from, size_t count)
 {
-    struct bounds front = {UINT64_MAX, 0};
+    struct bounds front = NO_BOUNDS;
     struct bounds back = front;
     const char *second_half = from + count / 2 * format.size;
     UNROLLED
     for (size_t i = 0; i < count - count / 2; i++) {
         uint64_t a = rank_of(format, from + i * format.size);
         uint64_t b = rank_of(format, second_half + i * format.size);
-        front = (struct bounds){lower(front.low, a), higher(front.high, a)};
-        back = (struct bounds){lower(back.low, b), higher(back.high, b)};
+        front = widened(front, (struct bounds){a, a});
+        back = widened(back, (struct bounds){b, b});
     }
-    return (struct bounds){lower(front.low, back.low), higher(front.high, back.high)};
+    return widened(front, back);
 }
 
 SPECIALISED void count_buckets(struct format format, struct digit digit, const char *from,
@@ -81,8 +77,40 @@ SPECIALISED void scatter(struct format format, struct digit digit, const char *f
         char *to = *cursor;
         *cursor = to + format.size;
         copy_element(to, element, format.size);
-        __builtin_prefetch((const void *)((uintptr_t)to + format.size + LINE_BYTES), 1);
+        fetch(to, format.size + LINE_BYTES);
     }
+}
+
+SPECIALISED size_t deal(struct format format, struct digit digit, char *keys, size_t count,
+                        struct dealer dealer)
+{
+    char *cursors[WIDE_BUCKETS];
+    for (size_t bucket = 0; bucket < digit.buckets; bucket++) {
+        cursors[bucket] = dealer.trays + bucket * BLOCK_BYTES;
+        dealer.tallies[bucket].blocks = 0;
+    }
+    size_t blocks = 0;
+    UNROLLED
+    for (const char *key = keys; key != keys + count * format.size; key += format.size) {
+        uint64_t rank = rank_of(format, key);
+        size_t bucket = bucket_of_rank(digit, rank);
+        if (__builtin_expect(rank - digit.origin > digit.range, 0))
+            bucket = rank < digit.origin ? 0 : digit.buckets - 1;
+        char *to = cursors[bucket];
+        memcpy(to, key, format.size);
+        to += format.size;
+        fetch(key, AHEAD_BYTES);
+        if (__builtin_expect((uintptr_t)to % BLOCK_BYTES == 0, 0)) {
+            to -= BLOCK_BYTES;
+            copy_block(keys + blocks * BLOCK_BYTES, to);
+            dealer.tallies[bucket].blocks++;
+            dealer.labels[blocks++] = (uint16_t)bucket;
+        }
+        cursors[bucket] = to;
+    }
+    for (size_t bucket = 0; bucket < digit.buckets; bucket++)
+        dealer.tallies[bucket].tray_bytes = (uintptr_t)cursors[bucket] % BLOCK_BYTES;
+    return blocks;
 }
 
 SPECIALISED bool spread(struct format format, struct digit digit, const char *from, size_t count,
@@ -97,7 +125,8 @@ SPECIALISED bool spread(struct format format, struct digit digit, const char *fr
     UNROLLED
     for (size_t i = 0; i < count; i++) {
         counters.lanes[bucket_of(format, digit, from + i * format.size) ^ LANE_FLIP]++;
-        __builtin_prefetch(to + i * format.size, 1);
+        fetch(from + i * format.size, AHEAD_BYTES);
+        fetch(to, i * format.size);
     }
 
     uint64_t seen = 0;
@@ -129,29 +158,32 @@ SPECIALISED bool insert_keys(struct format format, const char *from, size_t coun
     uint64_t second = lower(first, last);
     uint64_t top = higher(first, last);
     uint64_t third = 0;
+    size_t done = 0;
+    UNROLLED
     for (size_t i = 2; i < count; i++) {
         uint64_t rank = rank_of(format, from + i * size);
         uint64_t below_top = lower(top, rank);
         top = higher(top, rank);
         rank = lower(second, below_top);
         second = higher(second, below_top);
-        char *place = to + (i - 2) * size;
-        if (__builtin_expect(rank < third, 0)) {
-            do {
-                memcpy(place, place - size, size);
-                place -= size;
-                moves--;
-            } while (place > to && rank < rank_of(format, place - size));
-            if (moves < 0)
-                count = i + 1;
-        } else {
+        char *place = to + done++ * size;
+        if (__builtin_expect(rank >= third, 1)) {
             third = rank;
+            store_rank(format.coding, place, rank);
+            continue;
         }
+        do {
+            memcpy(place, place - size, size);
+            place -= size;
+            moves--;
+        } while (place > to && rank < rank_of(format, place - size));
         store_rank(format.coding, place, rank);
+        if (moves < 0)
+            break;
     }
     if (count > 1)
-        store_rank(format.coding, to + (count - 2) * size, second);
-    store_rank(format.coding, to + (count - 1) * size, top);
+        store_rank(format.coding, to + done++ * size, second);
+    store_rank(format.coding, to + done * size, top);
     return moves >= 0;
 }
 
@@ -239,6 +271,11 @@ SPECIALISED struct digit curved(struct digit digit, bool logarithmic)
     {                                                                                              \
         return WITH_DIGIT(spread, known(format, width, kind), *digit, from, count, to);            \
     }                                                                                              \
+    static size_t name##_deal(const struct format *format, char *keys, size_t count,               \
+                              const struct digit *digit, const struct dealer *dealer)              \
+    {                                                                                              \
+        return WITH_DIGIT(deal, known(format, width, kind), *digit, keys, count, *dealer);         \
+    }                                                                                              \
     static bool name##_insert(const struct format *format, const char *from, size_t count,         \
                               char *to, char *spare, ptrdiff_t moves)                              \
     {                                                                                              \
@@ -246,8 +283,13 @@ SPECIALISED struct digit curved(struct digit digit, bool logarithmic)
             return insert_records(known(format, width, kind), from, count, to, spare, moves);      \
         return insert_keys(known(format, width, kind), from, count, to, moves);                    \
     }                                                                                              \
-    static const struct key_kernels name = {name##_ascends, name##_descends, name##_bounds,        \
-                                            name##_count,   name##_scatter,  name##_spread,        \
+    static const struct key_kernels name = {name##_ascends,                                        \
+                                            name##_descends,                                       \
+                                            name##_bounds,                                         \
+                                            name##_count,                                          \
+                                            name##_scatter,                                        \
+                                            name##_spread,                                         \
+                                            (kind) == RECORDS ? NULL : name##_deal,                \
                                             name##_insert}
 
 DEFINE_KERNELS(unsigned_32, 4, UNSIGNED_KEYS);

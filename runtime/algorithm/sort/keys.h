@@ -1,5 +1,4 @@
-/* Keys of every type as unsigned numbers in the same order, and the radix sort's passes over them.
- */
+/* Keys of every type as ranks, unsigned numbers in the same order, and the passes over them. */
 #ifndef CADGE_ALGORITHM_SORT_KEYS_H
 #define CADGE_ALGORITHM_SORT_KEYS_H
 
@@ -16,10 +15,13 @@ enum {
     LEAF_COUNT = 16384,
     /* Inserting fewer elements than this beats another pass over them. A power of two. */
     CROWD = 16,
-    /* A bucket is a position times a fraction. These leave the fraction precise to 1 in 8,000. */
-    POSITION_BITS = 24,
-    SCALE_BITS = 32
+    /* Keys are dealt into blocks of this size, a power of two: long enough to fetch at the speed of
+     * memory, and short enough for one of each bucket to stay in the cache. */
+    BLOCK_BYTES = 1024,
+    LINE_BYTES = 64
 };
+
+__extension__ typedef unsigned __int128 wide_product;
 
 /* How a key's bits become its rank. */
 struct coding {
@@ -40,17 +42,30 @@ struct bounds {
     uint64_t low, high;
 };
 
+#define NO_BOUNDS ((struct bounds){UINT64_MAX, 0})
+
 /* Cuts the ranks within some bounds into buckets. */
 struct digit {
-    uint64_t low;
-    bool logarithmic; /* Buckets widen with their distance from low. Otherwise all are as wide. */
-    unsigned shift;
-    uint64_t scale;
+    uint64_t origin, range; /* Distances are from this rank, and none is more than range. */
+    uint64_t scale;         /* A bucket is a position times this, over 2^64. */
     size_t buckets;
-    bool exact; /* Each bucket has a single rank. */
+    bool logarithmic; /* A position is not the distance but its logarithm, so buckets widen. */
+    bool exact;       /* Each bucket has a single rank. */
 };
 
-/* Serial passes over count elements, all stable. */
+/* What a stripe has of one bucket. */
+struct tally {
+    uint32_t blocks, tray_bytes;
+};
+
+/* Where deal() puts things. */
+struct dealer {
+    char *trays;           /* A block for each bucket, aligned to its size. */
+    struct tally *tallies; /* For each bucket. */
+    uint16_t *labels;      /* For each block that is written back, its bucket. */
+};
+
+/* Serial passes over count elements. */
 struct key_kernels {
     order_test *ascends, *descends; /* Their argument is the format. */
     struct bounds (*bounds)(const struct format *format, const char *from, size_t count);
@@ -63,6 +78,10 @@ struct key_kernels {
     /* Both of those, for a leaf. Returns whether any bucket holds a crowd. */
     bool (*spread)(const struct format *format, const char *from, size_t count,
                    const struct digit *digit, char *to);
+    /* Moves keys to trays, and full trays back to the front of keys. Returns how many of those.
+     * Ranks may lie beyond the digit's bounds. NULL for records, whose order it would lose. */
+    size_t (*deal)(const struct format *format, char *keys, size_t count, const struct digit *digit,
+                   const struct dealer *dealer);
     /* Insertion sort of one or more elements into to, which is either from or spare. Returns false
      * if it gave up after so many moves, which in place leaves the elements in a stable order. */
     bool (*insert)(const struct format *format, const char *from, size_t count, char *to,
@@ -71,6 +90,29 @@ struct key_kernels {
 
 /* Returns false if there is no such type, or the key is not inside the element. */
 bool cadge_format_init(struct format *format, size_t size, size_t offset, cadge_key_type type);
+
+SPECIALISED uint64_t lower(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+SPECIALISED uint64_t higher(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+SPECIALISED struct bounds widened(struct bounds a, struct bounds b)
+{
+    return (struct bounds){lower(a.low, b.low), higher(a.high, b.high)};
+}
+
+/* gcc would expand a memcpy of this size as a string instruction, which is slow to start. */
+SPECIALISED void copy_block(char *to, const char *from)
+{
+#pragma GCC unroll 16
+    for (size_t at = 0; at < BLOCK_BYTES; at += LINE_BYTES)
+        memcpy(to + at, from + at, LINE_BYTES);
+}
 
 /* ones if the top bit of a key is set, and otherwise 0. */
 SPECIALISED uint64_t if_top_bit(size_t width, uint64_t bits, uint64_t ones)
@@ -94,21 +136,25 @@ SPECIALISED uint64_t rank_of(struct format format, const char *element)
     return coding.width == sizeof narrow ? (uint32_t)bits : bits;
 }
 
-/* Never falls as rank rises. A logarithm is the place of the top bit, and then the bits after it.
- */
+/* Never falls as rank rises. A logarithm is the top bit's place, and then the bits after it. */
 SPECIALISED uint64_t position_of(struct digit digit, uint64_t rank)
 {
-    enum { FRACTION_BITS = POSITION_BITS - 6 };
-    uint64_t distance = rank - digit.low;
+    enum { FRACTION_BITS = 32 };
+    uint64_t distance = rank - digit.origin;
     if (!digit.logarithmic)
-        return distance >> digit.shift;
+        return distance;
     unsigned top = 63 - (unsigned)__builtin_clzll(distance | 1U);
     return ((uint64_t)top << FRACTION_BITS) + (distance << (63 - top) >> (63 - FRACTION_BITS));
 }
 
+SPECIALISED size_t bucket_of_rank(struct digit digit, uint64_t rank)
+{
+    return (size_t)((wide_product)position_of(digit, rank) * digit.scale >> 64U);
+}
+
 SPECIALISED size_t bucket_of(struct format format, struct digit digit, const char *element)
 {
-    return (size_t)(position_of(digit, rank_of(format, element)) * digit.scale >> SCALE_BITS);
+    return bucket_of_rank(digit, rank_of(format, element));
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* cadge_sort: halves are sorted into one buffer and merged into the other. */
+#include "algorithm/sort/buffer.h"
 #include "algorithm/sort/order.h"
-#include "algorithm/sort/scratch.h"
 
 #include <cadge/join.h>
 #include <cadge/loop.h>
@@ -16,7 +16,7 @@ enum {
     GATHER_AHEAD = 8
 };
 
-_Static_assert((int)LARGEST_DIRECT_BYTES <= (int)SCRATCH_ALIGNMENT, "compare sees aligned copies");
+_Static_assert((int)LARGEST_DIRECT_BYTES <= (int)VALUE_ALIGNMENT, "compare sees aligned copies");
 
 struct sort {
     const struct order *order;
@@ -109,7 +109,7 @@ static void gather(size_t begin, size_t end, void *arg)
 {
     const struct index index = *(const struct index *)arg;
     for (size_t i = begin; i < end; i++) {
-        const char *upcoming = index.pointers[smaller(i + GATHER_AHEAD, end - 1)];
+        const char *upcoming = index.pointers[least(i + GATHER_AHEAD, end - 1)];
         __builtin_prefetch(upcoming);
         __builtin_prefetch(upcoming + index.size - 1);
         memcpy(index.scratch + i * index.size, index.pointers[i], index.size);
@@ -158,6 +158,6 @@ int cadge_sort(void *base, size_t count, size_t size,
     if (cadge_elements_sort_monotone(base, count, size, ascends, descends, &order))
         return 0;
     struct sort sort = {.order = &order, .data = base, .count = count};
-    return cadge_with_scratch(count * size,
-                              size > LARGEST_DIRECT_BYTES ? sort_indirectly : sort_directly, &sort);
+    return cadge_with_buffer(count * size,
+                             size > LARGEST_DIRECT_BYTES ? sort_indirectly : sort_directly, &sort);
 }

@@ -180,7 +180,7 @@ SPECIALISED size_t take_streak(struct order order, enum side side, const char **
         stop += stride * order.size;
         stride *= 4;
     }
-    size_t doubtful = smaller(stride - 1, (size_t)(end - stop) / order.size);
+    size_t doubtful = least(stride - 1, (size_t)(end - stop) / order.size);
     size_t bytes = (size_t)(bisect(order, side, stop, doubtful, pivot) - *run);
     memcpy(*out, *run, bytes);
     *out += bytes;
@@ -211,9 +211,9 @@ SPECIALISED void fetch_element(const char *pointer)
 SPECIALISED bool take_from_both_ends(struct order order, struct ends *ends, size_t steps)
 {
     while (steps > 0) {
-        size_t batch = smaller(steps, STREAK);
+        size_t batch = least(steps, STREAK);
         steps -= batch;
-        size_t ahead = smaller(steps, FETCH_AHEAD) * order.size;
+        size_t ahead = least(steps, FETCH_AHEAD) * order.size;
         const char *left_before = ends->rest.left;
         const char *stop = ends->rest.out + batch * order.size;
         do {
@@ -237,10 +237,10 @@ SPECIALISED void merge_runs(struct order order, const struct merge *merge)
     struct merge *rest = &ends.rest;
     bool at_streak = false;
     while (left_bytes(rest) > 0 && right_bytes(rest) > 0) {
-        size_t shorter = smaller(left_bytes(rest), right_bytes(rest));
+        size_t shorter = least(left_bytes(rest), right_bytes(rest));
         if (at_streak || shorter < (size_t)(ends.out_end - rest->out) / STREAK) {
             gallop(order, rest);
-            shorter = smaller(left_bytes(rest), right_bytes(rest));
+            shorter = least(left_bytes(rest), right_bytes(rest));
         }
         at_streak = take_from_both_ends(order, &ends, shorter / order.size);
         if (ends_have_crossed(rest)) {

@@ -1,25 +1,24 @@
-/* The keyed sorts: a stable radix sort that starts from the most significant digit.
+/* A stable radix sort that starts from the most significant digit.
  *
- * Each pass finds the bounds of its keys and cuts just that range into buckets, so bits that all
+ * Each pass cuts just the range between the bounds of its keys into buckets, so the bits that all
  * keys share cost nothing. A large span is cut in parallel into buckets that fit in a core's cache.
  * Such a leaf is spread over about as many buckets as it has elements, which leaves it so nearly
  * sorted that insertion finishes it.
  *
  * No table outlives its pass, since buckets can be found again by searching. So tables fit on the
  * stack, and nothing can fail once the first element has moved. */
-#include "algorithm/sort/keys.h"
-#include "algorithm/sort/scratch.h"
+#include "algorithm/sort/radix.h"
 
 #include <cadge/join.h>
 #include <cadge/loop.h>
 #include <cadge/pool.h>
-#include <errno.h>
 
 enum {
     /* A leaf and its copy fit in a core's second cache. */
     LEAF_BYTES = 256 << 10,
     /* What a parallel pass aims to put in a bucket: a leaf with room for uneven keys. */
     BUCKET_COUNT = 2048,
+    BUCKET_BYTES = LEAF_BYTES / 4,
     /* With fewer, one element's cursor is too often the next one's, and skewed keys need more
      * passes. */
     FEWEST_BUCKETS = 32,
@@ -30,35 +29,16 @@ enum {
     MOST_STRIPES = COUNTERS / FEWEST_BUCKETS,
     /* Gives workers that come late or run slowly a way to even out. */
     STRIPES_A_WORKER = 2,
-    /* Enough to guess the shape of the input, at 4% of the time for 100 keys. */
-    SAMPLES = 8,
     /* Keys are skewed if half of them are in this small a fraction of their range. */
     SKEW = 64,
-    /* Up to this many elements, inserting a few strays takes less time than a leaf. */
-    INSERTION_COUNT = 512,
-    /* An attempt at that gives up after this many moves an element, which is a leaf's time. */
-    INSERTION_MOVES = 4
+    /* Keys huddle if their samples span less than this fraction of a bucket. */
+    HUDDLE = 2
 };
 
-/* The most elements in a stripe, so that its counters cannot overflow. */
-#define STRIPE_COUNT ((size_t)1 << 31U)
+/* The most elements in a stripe. */
+#define STRIPE_COUNT (TOO_MANY_KEYS / MOST_STRIPES)
 
-struct job {
-    struct format format;
-    char *base;
-    size_t count;
-    uint64_t samples[SAMPLES]; /* The ranks at even steps through the input. */
-};
-
-/* Elements that belong together in the result, and the same places in the other buffer. */
-struct span {
-    const struct job *job;
-    char *data, *spare;
-    size_t count;
-    bool is_home; /* data is in the caller's array, and spare in scratch. */
-};
-
-static void sort_span(struct span span);
+_Static_assert(STRIPE_COUNT < UINT32_MAX, "a stripe's counters cannot overflow");
 
 static struct span part_of(struct span span, size_t begin, size_t end)
 {
@@ -101,16 +81,24 @@ static bool is_skewed(struct span span, struct bounds bounds)
     return low_samples >= SAMPLES / 2;
 }
 
+/* Uses between half and all of so many buckets, unless there are fewer ranks. */
 static struct digit choose_digit(struct span span, struct bounds bounds, size_t buckets)
 {
     uint64_t range = bounds.high - bounds.low;
-    struct digit digit = {.low = bounds.low, .exact = range < buckets};
-    digit.buckets = digit.exact ? (size_t)range + 1 : buckets;
-    digit.logarithmic = !digit.exact && is_skewed(span, bounds);
-    if (range >> POSITION_BITS)
-        digit.shift = 64 - POSITION_BITS - (unsigned)__builtin_clzll(range);
-    digit.scale = ((uint64_t)digit.buckets << SCALE_BITS) / (position_of(digit, bounds.high) + 1);
+    /* No scale is quite 1, and starting a rank early makes up for that. */
+    if (range < buckets)
+        return (struct digit){bounds.low - 1, range + 1, UINT64_MAX, range + 1, false, true};
+    struct digit digit = {bounds.low, range, .logarithmic = is_skewed(span, bounds)};
+    digit.scale = UINT64_MAX / (position_of(digit, bounds.high) / buckets + 1);
+    digit.buckets = bucket_of_rank(digit, bounds.high) + 1;
     return digit;
+}
+
+struct digit cadge_radix_wide_digit(struct span span, struct bounds bounds, size_t most)
+{
+    size_t wanted =
+        greatest(span.count / BUCKET_COUNT, span.count * span.job->format.size / BUCKET_BYTES);
+    return choose_digit(span, bounds, least(greatest(wanted, FEWEST_BUCKETS), most));
 }
 
 static size_t bucket_at(const struct span *span, const struct digit *digit, size_t index)
@@ -152,23 +140,27 @@ static void sort_crowds(struct span span, const struct digit *digit)
         size_t begin =
             find_bucket(&span, digit, bucket, probe > done ? probe - STRIDE : done, probe);
         probe = find_bucket(&span, digit, bucket + 1, probe + reach / 2,
-                            smaller(probe + reach, span.count));
+                            least(probe + reach, span.count));
         insert_home(part_of(span, done, begin));
-        sort_span(part_of(span, begin, probe));
+        cadge_radix_sort(part_of(span, begin, probe));
         done = probe;
     }
     insert_home(part_of(span, done, span.count));
 }
 
-static void sort_leaf(struct span span)
+static bool is_leaf(struct span span)
+{
+    return span.count <= LEAF_COUNT && span.count * span.job->format.size <= LEAF_BYTES;
+}
+
+static void sort_leaf(struct span span, struct bounds bounds)
 {
     const struct format *format = &span.job->format;
-    struct bounds bounds = format->kernels->bounds(format, span.data, span.count);
     if (bounds.low == bounds.high) {
         bring_home(span);
         return;
     }
-    struct digit digit = choose_digit(span, bounds, smaller(2 * span.count, LEAF_COUNT));
+    struct digit digit = choose_digit(span, bounds, least(span.count + span.count / 2, LEAF_COUNT));
     bool crowded = format->kernels->spread(format, span.data, span.count, &digit, span.spare);
     if (digit.exact)
         bring_home(moved(span));
@@ -241,9 +233,9 @@ static void scatter_stripe(size_t stripe, void *arg)
 static size_t choose_stripes(struct span span)
 {
     size_t share = (size_t)cadge_worker_count() * span.count / span.job->count;
-    size_t wanted = larger(STRIPES_A_WORKER * share, span.count / STRIPE_COUNT + 1);
-    size_t most = smaller(span.count, span.count * span.job->format.size / SERIAL_BYTES);
-    return smaller(larger(wanted, FEWEST_STRIPES), smaller(most, MOST_STRIPES));
+    size_t wanted = greatest(STRIPES_A_WORKER * share, span.count / STRIPE_COUNT + 1);
+    size_t most = least(span.count, span.count * span.job->format.size / SERIAL_BYTES);
+    return least(greatest(wanted, FEWEST_STRIPES), least(most, MOST_STRIPES));
 }
 
 /* Moves the elements to the other buffer in order of buckets, unless there is just one bucket.
@@ -254,16 +246,10 @@ __attribute__((noinline)) static struct digit partition(struct span span)
     pass.span = span;
     pass.stripes = choose_stripes(span);
     cadge_for_each(0, pass.stripes, bound_stripe, &pass);
-    struct bounds bounds = {UINT64_MAX, 0};
-    for (size_t i = 0; i < pass.stripes; i++) {
-        bounds.low = pass.bounds[i].low < bounds.low ? pass.bounds[i].low : bounds.low;
-        bounds.high = pass.bounds[i].high > bounds.high ? pass.bounds[i].high : bounds.high;
-    }
-
-    size_t wanted =
-        larger(span.count / BUCKET_COUNT, span.count * span.job->format.size / (LEAF_BYTES / 4));
-    size_t most = smaller(COUNTERS / pass.stripes, WIDE_BUCKETS);
-    pass.digit = choose_digit(span, bounds, smaller(larger(wanted, FEWEST_BUCKETS), most));
+    struct bounds bounds = NO_BOUNDS;
+    for (size_t i = 0; i < pass.stripes; i++)
+        bounds = widened(bounds, pass.bounds[i]);
+    pass.digit = cadge_radix_wide_digit(span, bounds, least(COUNTERS / pass.stripes, WIDE_BUCKETS));
     if (pass.digit.buckets > 1) {
         cadge_for_each(0, pass.stripes, count_stripe, &pass);
         cadge_for_each(0, pass.stripes, scatter_stripe, &pass);
@@ -283,7 +269,7 @@ static void sort_buckets(void *arg)
     const struct buckets *all = arg;
     struct span span = all->span;
     if (all->end - all->first == 1 || span.count < CROWD) {
-        sort_span(span);
+        cadge_radix_sort_bucket(span, all->digit, all->first);
         return;
     }
     size_t middle = (all->first + all->end) / 2;
@@ -302,90 +288,34 @@ static void sort_large(struct span span)
         sort_buckets(&(struct buckets){moved(span), &digit, 0, digit.buckets});
 }
 
-/* Leaves the span sorted, in the caller's array. */
-static void sort_span(struct span span)
+void cadge_radix_sort(struct span span)
 {
+    const struct format *format = &span.job->format;
     if (span.count < CROWD)
         insert_home(span);
-    else if (span.count <= LEAF_COUNT && span.count * span.job->format.size <= LEAF_BYTES)
-        sort_leaf(span);
+    else if (is_leaf(span))
+        sort_leaf(span, format->kernels->bounds(format, span.data, span.count));
     else
         sort_large(span);
 }
 
-/* Returns how many samples are lower than the one before. */
-static size_t take_samples(struct job *job)
+/* The lowest rank in a bucket of a linear digit. */
+static uint64_t start_of(const struct digit *digit, size_t bucket)
 {
-    const struct format format = job->format;
-    size_t descents = 0;
-    uint64_t previous = 0;
-    for (size_t i = 0; i < SAMPLES; i++) {
-        job->samples[i] = rank_of(format, job->base + i * job->count / SAMPLES * format.size);
-        descents += job->samples[i] < previous;
-        previous = job->samples[i];
-    }
-    return descents;
+    return digit->origin + (uint64_t)((((wide_product)bucket << 64U) - 1) / digit->scale) + 1;
 }
 
-static void sort_all(char *scratch, void *arg)
+/* A bucket's own edges save a pass to find its bounds, unless its keys huddle far inside them. */
+void cadge_radix_sort_bucket(struct span span, const struct digit *digit, size_t bucket)
 {
-    struct job *job = arg;
-    if (job->count >= CROWD) {
-        bool nearly_sorted = take_samples(job) <= 1;
-        if (nearly_sorted && job->count <= INSERTION_COUNT &&
-            job->format.kernels->insert(&job->format, job->base, job->count, job->base, scratch,
-                                        INSERTION_MOVES * (ptrdiff_t)job->count))
+    if (span.count >= CROWD && is_leaf(span) && !digit->logarithmic && bucket > 0 &&
+        bucket + 1 < digit->buckets) {
+        struct bounds edges = {start_of(digit, bucket), start_of(digit, bucket + 1) - 1};
+        struct bounds seen = sample_bounds(&span.job->format, span.data, span.count, SAMPLES);
+        if (seen.high - seen.low > (edges.high - edges.low) / HUDDLE) {
+            sort_leaf(span, edges);
             return;
+        }
     }
-    sort_span((struct span){job, job->base, scratch, job->count, true});
-}
-
-/* ---- The interface ---- */
-
-int cadge_sort_by_key(void *base, size_t count, size_t size, size_t key_offset,
-                      cadge_key_type key_type)
-{
-    struct job job = {.base = base, .count = count};
-    if (!cadge_format_init(&job.format, size, key_offset, key_type))
-        return EINVAL;
-    int error = cadge_elements_check(base, count, size);
-    if (error || count < 2)
-        return error;
-    if (count / STRIPE_COUNT >= MOST_STRIPES)
-        return EOVERFLOW;
-    const struct key_kernels *kernels = job.format.kernels;
-    if (cadge_elements_sort_monotone(base, count, size, kernels->ascends, kernels->descends,
-                                     &job.format))
-        return 0;
-    return cadge_with_scratch(count * size, sort_all, &job);
-}
-
-int cadge_sort_u32(uint32_t *keys, size_t count)
-{
-    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_U32);
-}
-
-int cadge_sort_u64(uint64_t *keys, size_t count)
-{
-    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_U64);
-}
-
-int cadge_sort_i32(int32_t *keys, size_t count)
-{
-    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_I32);
-}
-
-int cadge_sort_i64(int64_t *keys, size_t count)
-{
-    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_I64);
-}
-
-int cadge_sort_float(float *keys, size_t count)
-{
-    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_FLOAT);
-}
-
-int cadge_sort_double(double *keys, size_t count)
-{
-    return cadge_sort_by_key(keys, count, sizeof *keys, 0, CADGE_KEY_DOUBLE);
+    cadge_radix_sort(span);
 }
