@@ -3,6 +3,7 @@
 #define CADGE_ALGORITHM_BLOCKS_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -44,7 +45,7 @@ static inline unsigned floor_log2(size_t count)
     return (unsigned)(sizeof(long long) * CHAR_BIT - 1) - (unsigned)__builtin_clzll(count);
 }
 
-/* How many blocks suit so many indices of unknown cost: about a third of the square root, so that
+/* How many blocks suit so many indices of unknown cost: about a quarter of the square root, so that
  * parallelism grows with the range while the share of overhead falls. Users' floating-point
  * results depend on this and on block_length(). */
 static inline size_t usual_block_count(size_t indices)
@@ -71,9 +72,16 @@ static inline size_t block_start(const struct blocks *blocks, size_t block)
     return block < blocks->count ? blocks->begin + block * blocks->length : blocks->end;
 }
 
-/* cadge_for over [first, last), where each block stands for weight indices, 1 or more, of a user's
- * callback. The loop is paced by what that callback cost before, as if it were the body. */
-void cadge_for_blocks(size_t first, size_t last, size_t weight, uintptr_t callback,
+/* What the blocks of a loop do. */
+struct block_work {
+    uintptr_t callback;  /* Each calls this function of the user's, */
+    size_t weight;       /* on about so many indices, which is 1 or more. */
+    uint64_t sharing_ns; /* What the algorithm pays if the loop is shared, besides the steals. */
+};
+
+/* cadge_for over [first, last), paced by what that callback cost before. Returns whether that
+ * made it a loop of 200 ns or less. */
+bool cadge_for_blocks(size_t first, size_t last, const struct block_work *work,
                       void (*body)(size_t first, size_t last, void *arg), void *arg);
 
 #endif

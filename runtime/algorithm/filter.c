@@ -13,8 +13,15 @@
 #include <cadge/pool.h>
 
 enum {
-    /* A worker's share of a round, in bytes: about its own cache. */
-    ROUND_BYTES = 1024 * 1024,
+    /* A worker's share of a round, in bytes: enough to hide the round's steals, */
+    SHORTEST_SHARE = 256 * 1024,
+    /* and at most about its own cache. */
+    LONGEST_SHARE = 1024 * 1024,
+    /* Between those, there are this many rounds, so that most moves overlap picking. */
+    USUAL_ROUNDS = 4,
+    /* In bytes of input for each nanosecond: the moves from a distant core, if nothing hides them.
+     */
+    MOVE_RATE = 16,
     /* The blocks in a round: enough for 64 workers, with tables of 10 KiB on the stack. */
     ROUND_BLOCKS = 256
 };
@@ -36,6 +43,7 @@ struct filter {
     void *arg;
     size_t size;
     int caller;
+    uint64_t sharing_ns;
     struct blocks blocks;
     char *scratch;
     size_t move_count, move_bytes; /* Of the round before. */
@@ -80,8 +88,8 @@ static void pick_blocks(size_t first, size_t last, void *arg)
 static void pick_round(void *arg)
 {
     struct filter *filter = arg;
-    cadge_for_blocks(0, filter->blocks.count, filter->blocks.length, (uintptr_t)filter->pick,
-                     pick_blocks, filter);
+    struct block_work work = {(uintptr_t)filter->pick, filter->blocks.length, filter->sharing_ns};
+    cadge_for_blocks(0, filter->blocks.count, &work, pick_blocks, filter);
 }
 
 static void plan_moves(struct filter *filter)
@@ -109,9 +117,10 @@ static void move_pieces(size_t first, size_t last, void *arg)
 static void move_round(void *arg)
 {
     struct filter *filter = arg;
-    if (filter->move_count > 0)
-        cadge_for_blocks(0, filter->move_count, filter->move_bytes / filter->move_count,
-                         (uintptr_t)move_pieces, move_pieces, filter->moves);
+    if (filter->move_count == 0)
+        return;
+    struct block_work work = {(uintptr_t)move_pieces, filter->move_bytes / filter->move_count, 0};
+    cadge_for_blocks(0, filter->move_count, &work, move_pieces, filter->moves);
 }
 
 /* Rounds use the two halves of the scratch in turn. */
@@ -133,6 +142,14 @@ static void run_rounds(struct filter *filter, const struct blocks *rounds, char 
     move_round(filter);
 }
 
+static size_t round_length(size_t count, size_t size, size_t workers)
+{
+    size_t bytes = greatest(count * size / USUAL_ROUNDS, workers * SHORTEST_SHARE);
+    if (count * size <= bytes)
+        return count;
+    return least(greatest(least(bytes, workers * LONGEST_SHARE) / size, ROUND_BLOCKS), count);
+}
+
 int cadge_filter(size_t begin, size_t end, void *output, size_t *kept, size_t size,
                  size_t (*pick)(size_t begin, size_t end, void *out, void *arg), void *arg)
 {
@@ -145,7 +162,7 @@ int cadge_filter(size_t begin, size_t end, void *output, size_t *kept, size_t si
         *kept = count ? checked(pick(begin, end, output, arg), count) : 0;
         return 0;
     }
-    size_t round = least(greatest(workers * ROUND_BYTES / size, ROUND_BLOCKS), count);
+    size_t round = round_length(count, size, workers);
     SCRATCH(scratch);
     error = scratch_reserve(&scratch, least(2 * round, count), size);
     if (error)
@@ -157,6 +174,7 @@ int cadge_filter(size_t begin, size_t end, void *output, size_t *kept, size_t si
     filter.arg = arg;
     filter.size = size;
     filter.caller = cadge_worker_id();
+    filter.sharing_ns = round == count ? count * size / MOVE_RATE : 0;
     filter.placed_end = output;
     struct blocks rounds = blocks_of(begin, end, round);
     run_rounds(&filter, &rounds, scratch.bytes);

@@ -1,5 +1,5 @@
-/* cadge_find: loops over windows that double, so that the work past the first match is at most
- * about the work before it. Within a window, chunks past a known match are skipped. */
+/* cadge_find: loops over windows that double, so that the work past the first match is in
+ * proportion to the work before it. Within a window, chunks past a known match are skipped. */
 #include "algorithm/blocks.h"
 #include "os/message.h"
 
@@ -7,8 +7,12 @@
 #include <cadge/pool.h>
 #include <stdatomic.h>
 
-/* In indices: so many cheap ones take as long as starting a loop. */
-enum { FIRST_WINDOW = 128 };
+enum {
+    /* In indices: so many cheap ones take as long as starting a loop, */
+    FIRST_WINDOW = 128,
+    /* so after a window that short, the next is this many times all that has been searched. */
+    FAST_GROWTH = 15
+};
 
 struct find {
     size_t (*search)(size_t begin, size_t end, void *arg);
@@ -50,12 +54,14 @@ size_t cadge_find(size_t begin, size_t end, size_t (*search)(size_t begin, size_
         return checked(search(begin, end, arg), begin, end);
 
     struct find find = {search, arg, end};
+    struct block_work work = {(uintptr_t)search, 1, 0};
     size_t match = end;
-    for (size_t next = begin; next < end && match == end;) {
-        size_t window = least(greatest(next - begin, FIRST_WINDOW), end - next);
-        cadge_for_blocks(next, next + window, 1, (uintptr_t)search, search_chunk, &find);
+    for (size_t next = begin, window = FIRST_WINDOW; next < end && match == end;) {
+        size_t last = next + least(window, end - next);
+        bool was_brief = cadge_for_blocks(next, last, &work, search_chunk, &find);
         match = atomic_load_explicit(&find.match, memory_order_relaxed);
-        next += window;
+        window = (last - begin) * (was_brief ? FAST_GROWTH : 1);
+        next = last;
     }
     return match;
 }

@@ -1,20 +1,11 @@
 /* cadge_scan: sum each block, add the sums up from left to right, and sweep each block from there.
  *
  * The first block needs no prefix, so its sweep gives its sum, and nobody needs the sum of the
- * last. Blocks go in rounds, so that a sweep finds its input still in the cache. Only the blocks
- * decide the result, and they depend on the range alone. */
+ * last. The blocks alone decide the result, and they depend on the range alone. */
 #include "algorithm/blocks.h"
 #include "algorithm/scratch.h"
 
-#include <cadge/pool.h>
 #include <cadge/scan.h>
-
-enum {
-    /* A worker's share of a round: 2 MiB of doubles, which take far longer than two loops' ends, */
-    ROUND_INDICES = 256 * 1024,
-    /* and at least this many blocks, to balance the load. */
-    ROUND_BLOCKS = 8
-};
 
 struct scan {
     void (*fold)(size_t begin, size_t end, void *into, void *arg);
@@ -23,14 +14,14 @@ struct scan {
     const void *identity;
     size_t size, stride;
     struct blocks blocks;
-    size_t round_first;
     char *slots;
 };
 
-/* Holds the sum of the block before, and then the sum of all blocks before. */
+/* Holds the sum of the block before, and then the sum of all blocks before. The first block has
+ * none before it, and its slot adds them up. */
 static char *slot(const struct scan *scan, size_t block)
 {
-    return scan->slots + (block - scan->round_first) * scan->stride;
+    return scan->slots + block * scan->stride;
 }
 
 static void sum_blocks(size_t first, size_t last, void *arg)
@@ -53,14 +44,6 @@ static void sweep_blocks(size_t first, size_t last, void *arg)
                     slot(scan, block), scan->arg);
 }
 
-static size_t blocks_in_a_round(const struct blocks *blocks)
-{
-    if (blocks->end - blocks->begin <= ROUND_INDICES)
-        return blocks->count;
-    size_t share = greatest(ROUND_INDICES / blocks->length, ROUND_BLOCKS);
-    return least(share * (size_t)cadge_worker_count(), blocks->count);
-}
-
 int cadge_scan(size_t begin, size_t end, void *total, size_t size,
                void (*fold)(size_t begin, size_t end, void *into, void *arg),
                void (*combine)(void *into, const void *right, void *arg),
@@ -71,29 +54,24 @@ int cadge_scan(size_t begin, size_t end, void *total, size_t size,
         return error;
     /* A block costs twice as many calls as a leaf of a reduction, and each pass skips one block. */
     size_t length = block_length(end - begin, usual_block_count(end - begin) / 2 + 1);
-    struct blocks blocks = blocks_of(begin, end, length);
-    size_t round = blocks_in_a_round(&blocks);
-    size_t stride = padded(size);
+    struct scan scan = {fold, sweep, arg, total, size, padded(size), blocks_of(begin, end, length),
+                        NULL};
+    size_t summed = greatest(scan.blocks.count - 1, 1);
     SCRATCH(scratch);
-    error = scratch_reserve(&scratch, round + 2, stride);
+    error = scratch_reserve(&scratch, summed + 1, scan.stride);
     if (error)
         return error;
 
-    char *carry = scratch.bytes;
-    copy_value(carry, total, size);
-    struct scan scan = {fold, sweep, arg, total, size, stride, blocks, 0, carry + stride};
-    for (size_t first = 0; first < blocks.count; first += round) {
-        size_t last = least(first + round, blocks.count);
-        size_t last_summed = least(last, greatest(blocks.count - 1, 1));
-        scan.round_first = first;
-        cadge_for_blocks(first, last_summed, length, (uintptr_t)fold, sum_blocks, &scan);
-        copy_value(slot(&scan, first), carry, size);
-        for (size_t block = first + 1; block <= last_summed; block++) {
-            combine(carry, slot(&scan, block), arg);
-            copy_value(slot(&scan, block), carry, size);
-        }
-        cadge_for_blocks(greatest(first, 1), last, length, (uintptr_t)sweep, sweep_blocks, &scan);
+    scan.slots = scratch.bytes;
+    cadge_for_blocks(0, summed, &(struct block_work){(uintptr_t)fold, length, 0}, sum_blocks,
+                     &scan);
+    copy_value(slot(&scan, 0), slot(&scan, 1), size);
+    for (size_t block = 2; block <= summed; block++) {
+        combine(slot(&scan, 0), slot(&scan, block), arg);
+        copy_value(slot(&scan, block), slot(&scan, 0), size);
     }
-    copy_value(total, slot(&scan, greatest(blocks.count - 1, 1)), size);
+    cadge_for_blocks(1, scan.blocks.count, &(struct block_work){(uintptr_t)sweep, length, 0},
+                     sweep_blocks, &scan);
+    copy_value(total, slot(&scan, summed), size);
     return 0;
 }

@@ -47,15 +47,15 @@ int cadge_for_tiles(size_t rows, size_t columns, size_t height, size_t width,
 
     size_t area = least(divide_up(cells, usual_block_count(cells)), LARGEST_TILE);
     if (height == 0)
-        height = divide_up(area, least(width ? width : USUAL_WIDTH, columns));
+        height = greatest(area / least(width ? width : USUAL_WIDTH, columns), 1);
     height = least(height, rows);
     if (width == 0)
         width = height < rows ? least(area, USUAL_WIDTH) : divide_up(area, height);
     width = least(width, columns);
 
     struct tiling tiling = {body, arg, blocks_of(0, rows, height), blocks_of(0, columns, width)};
-    cadge_for_blocks(0, tiling.rows.count * tiling.columns.count, height * width, (uintptr_t)body,
-                     run_tiles, &tiling);
+    struct block_work work = {(uintptr_t)body, height * width, 0};
+    cadge_for_blocks(0, tiling.rows.count * tiling.columns.count, &work, run_tiles, &tiling);
     return 0;
 }
 

@@ -58,13 +58,13 @@ void give_way(void)
         nap_ns(10 * MICROSECOND);
 }
 
-void await_last_index(struct latch *latch, size_t begin, size_t end, size_t count)
+void await_last_index(struct latch *latch, size_t begin, size_t end)
 {
-    REQUIRE(begin > 0 || end < count);
-    if (end == count)
-        latch_arrive(latch);
-    if (begin == 0)
+    spin_ns(100 * MICROSECOND);
+    if (begin <= WAITER && WAITER < end)
         LATCH_WAIT(latch, 1);
+    if (end == 100)
+        latch_arrive(latch);
 }
 
 void maps_identity(void *maps, size_t size)

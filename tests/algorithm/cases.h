@@ -35,8 +35,10 @@ void add_reals(void *into, const void *right, void *arg);
 /* Sleeps once in some calls, so that other workers get a share even with no CPU to spare. */
 void give_way(void);
 
-/* Has the call that gets index 0 wait until another gets the last of count indices. */
-void await_last_index(struct latch *latch, size_t begin, size_t end, size_t count);
+/* For calls on parts of the first 100 indices. Makes each expensive, and has the one that gets the
+ * index WAITER wait until another gets the last. */
+enum { WAITER = 45 };
+void await_last_index(struct latch *latch, size_t begin, size_t end);
 
 /* A monoid of any size that is not commutative: pairs of bytes are maps from x to a x + b, which
  * compose, and an odd last byte adds. */

@@ -23,7 +23,7 @@ static size_t pick(size_t begin, size_t end, void *out, void *arg)
     const struct filter_case *filter = arg;
     REQUIRE(begin < end && (uintptr_t)out % filter->alignment == 0);
     if (filter->latch)
-        await_last_index(filter->latch, begin, end, filter->range.end);
+        await_last_index(filter->latch, begin, end);
     give_way();
     size_t kept = 0;
     for (size_t i = begin; i < end; i++) {

@@ -32,11 +32,11 @@ static size_t search_from(size_t begin, size_t end, void *arg)
 {
     size_t first = *(const size_t *)arg;
     REQUIRE(begin < end);
-    REQUIRE(begin < 128 || begin / 2 <= first);
+    REQUIRE(begin < 128 || begin / 16 <= first);
     return first < begin ? begin : first < end ? first : end;
 }
 
-START_TEST(search_of_a_huge_range_goes_at_most_twice_as_far_as_the_match)
+START_TEST(search_of_a_huge_range_stops_in_proportion_to_where_the_match_is)
 {
     size_t matches[] = {0, 127, 128, 100000, SIZE_MAX / 3, SIZE_MAX - 1, SIZE_MAX};
     use_default_pool(_i, CADGE_DELIVERY_DEFAULT);
@@ -45,16 +45,16 @@ START_TEST(search_of_a_huge_range_goes_at_most_twice_as_far_as_the_match)
 }
 END_TEST
 
-static size_t match_both_ends(size_t begin, size_t end, void *latch)
+static size_t match_twice(size_t begin, size_t end, void *latch)
 {
-    await_last_index(latch, begin, end, 100);
-    return begin == 0 ? 0 : end == 100 ? 99 : end;
+    await_last_index(latch, begin, end);
+    return begin <= WAITER && WAITER < end ? WAITER : end == 100 ? 99 : end;
 }
 
 START_TEST(first_match_wins_although_a_later_one_is_found_sooner)
 {
     use_default_pool(2, _i);
-    ck_assert_uint_eq(cadge_find(0, 100, match_both_ends, &(struct latch){0}), 0);
+    ck_assert_uint_eq(cadge_find(0, 100, match_twice, &(struct latch){0}), WAITER);
 }
 END_TEST
 
@@ -63,7 +63,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("find");
     TCase *tcase = suite_case(suite, "find", NULL);
     ADD_FOR_EACH_COUNT(tcase, match_is_the_serial_one_for_any_range_and_density);
-    ADD_FOR_EACH_COUNT(tcase, search_of_a_huge_range_goes_at_most_twice_as_far_as_the_match);
+    ADD_FOR_EACH_COUNT(tcase, search_of_a_huge_range_stops_in_proportion_to_where_the_match_is);
     ADD_FOR_EACH_DELIVERY(tcase, first_match_wins_although_a_later_one_is_found_sooner);
     return suite;
 }

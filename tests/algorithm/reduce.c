@@ -145,11 +145,17 @@ static void add_counts(void *into, const void *right, void *arg)
     *(size_t *)into += *(const size_t *)right;
 }
 
-static void count_indices(size_t begin, size_t end, void *into, void *latch)
+struct wait {
+    size_t hundreds; /* Of indices. */
+    struct latch latch;
+};
+
+static void count_indices(size_t begin, size_t end, void *into, void *arg)
 {
+    struct wait *wait = arg;
     REQUIRE(begin < end);
-    if (latch)
-        await_last_index(latch, begin, end, 100);
+    if (wait)
+        await_last_index(&wait->latch, begin / wait->hundreds, end / wait->hundreds);
     *(size_t *)into += end - begin;
 }
 
@@ -170,12 +176,15 @@ END_TEST
 START_TEST(short_range_is_shared_although_it_was_cheap_before)
 {
     use_default_pool(2, _i);
-    size_t count = 0;
-    for (int round = 0; round < 1000; round++, count = 0)
-        REQUIRE(cadge_reduce(0, 100, &count, sizeof count, count_indices, add_counts, NULL) == 0);
-    struct latch latch = {0};
-    REQUIRE(cadge_reduce(0, 100, &count, sizeof count, count_indices, add_counts, &latch) == 0);
-    ck_assert_uint_eq(count, 100);
+    for (size_t length = 100; length <= 10000; length *= 10) {
+        size_t count = 0;
+        for (int round = 0; round < 1000; round++, count = 0)
+            REQUIRE(
+                !cadge_reduce(0, length, &count, sizeof count, count_indices, add_counts, NULL));
+        struct wait wait = {.hundreds = length / 100};
+        REQUIRE(!cadge_reduce(0, length, &count, sizeof count, count_indices, add_counts, &wait));
+        ck_assert_uint_eq(count, length);
+    }
 }
 END_TEST
 

@@ -57,19 +57,10 @@ START_TEST(prefixes_are_the_serial_ones_for_any_count_and_size)
     for (size_t round = scaled(200); round > 0; round--) {
         struct scan_case scan = {.is_exclusive = round & 1};
         scan.size = random_size(&seed, &scan.alignment);
-        struct range range = random_range(&seed, scan.size < LARGEST_VALUE ? 13 : 8);
+        struct range range = random_range(&seed, scan.size < LARGEST_VALUE ? 15 : 8);
         scan.count = range.end - range.begin;
         check_array_scan(&seed, scan, round & 2);
     }
-}
-END_TEST
-
-START_TEST(long_scan_in_place_carries_its_sum_from_round_to_round)
-{
-    use_default_pool(_i, CADGE_DELIVERY_DEFAULT);
-    uint64_t seed = (uint64_t)_i;
-    size_t count = 1100000 + random_below(&seed, 100000);
-    check_array_scan(&seed, (struct scan_case){2, 2, count, _i % 2 == 0}, true);
 }
 END_TEST
 
@@ -138,11 +129,8 @@ static void sweep_counts(size_t begin, size_t end, void *running, void *arg)
     const struct counting *counting = arg;
     REQUIRE(*(size_t *)running == begin - counting->range.begin);
     count_indices(begin, end, running, arg);
-    /* The first block is swept before the others begin. */
-    if (counting->latch && begin > 0) {
-        latch_arrive(counting->latch);
-        LATCH_WAIT(counting->latch, 2);
-    }
+    if (counting->latch)
+        await_last_index(counting->latch, begin, end);
 }
 
 static void require_counted(struct counting counting)
@@ -177,7 +165,6 @@ Suite *test_suite(void)
     Suite *suite = suite_create("scan");
     TCase *tcase = suite_case(suite, "scan", NULL);
     ADD_FOR_EACH_COUNT(tcase, prefixes_are_the_serial_ones_for_any_count_and_size);
-    ADD_FOR_EACH_COUNT(tcase, long_scan_in_place_carries_its_sum_from_round_to_round);
     tcase_add_loop_test(
         tcase, floating_point_prefixes_have_the_same_bits_on_every_run_and_worker_count, 0, 3);
     ADD_FOR_EACH_COUNT(tcase, range_may_lie_anywhere_in_size_t_or_be_all_of_it);
