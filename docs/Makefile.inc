@@ -3,13 +3,19 @@ dist_man3_MANS = \
 	docs/man/CADGE_API.3 \
 	docs/man/CADGE_SPAWN.3 \
 	docs/man/CADGE_TASK.3 \
+	docs/man/cadge_filter.3 \
+	docs/man/cadge_find.3 \
 	docs/man/cadge_for.3 \
+	docs/man/cadge_for_2d.3 \
 	docs/man/cadge_join.3 \
+	docs/man/cadge_local_create.3 \
 	docs/man/cadge_poll.3 \
 	docs/man/cadge_pool_create.3 \
 	docs/man/cadge_pool_options.3 \
 	docs/man/cadge_pool_resize.3 \
 	docs/man/cadge_pool_run.3 \
+	docs/man/cadge_reduce.3 \
+	docs/man/cadge_scan.3 \
 	docs/man/cadge_sort.3 \
 	docs/man/cadge_sort_by_key.3 \
 	docs/man/cadge_stats_read.3 \
