@@ -14,6 +14,9 @@
  * 3 ns. */
 enum { MOST_BRIEF_CHUNKS = 8 };
 
+/* A stolen piece of a brief loop can spend this long fetching its data, which is no gain. */
+#define BRIEF_PIECE_MISSES_NS (2 * MICROSECOND)
+
 struct loop {
     void (*body)(size_t begin, size_t end, void *arg);
     void *arg;
@@ -88,6 +91,8 @@ static void run_stolen_piece(void *frame, cadge_slot_ *top)
     if (piece.loop->limits.interval != 0) {
         pass.pace = cadge_pace_resume(piece.grain, piece.fixed, piece.end - piece.begin);
         pass.clock = clock_now();
+    } else {
+        cadge_self->overhead += BRIEF_PIECE_MISSES_NS;
     }
     run_range(&pass, top, piece.begin, piece.end);
 }

@@ -195,9 +195,11 @@ void cadge_hunt_follow_up(struct hunt *hunt, enum outcome outcome)
     if (outcome == CAUGHT) {
         cadge_search_end(thief);
         uint64_t began = clock_now();
+        uint64_t overhead = thief->overhead;
         uint32_t tasks = run_catch(hunt);
         hunt->began = clock_now();
-        judge_steal(thief, tasks, clock_between(began, hunt->began));
+        /* A tiny task that is robbed in its turn takes long, but gains nothing by it. */
+        judge_steal(thief, tasks, clock_between(began + (thief->overhead - overhead), hunt->began));
     } else {
         judge_steal(thief, 0, 0);
     }

@@ -116,12 +116,14 @@ bool cadge_pop_slow_(cadge_slot_ *task, cadge_thunk_ *run)
         desk_set_flag(owner, false);
         cadge_serve(owner);
         wait_for_thief(owner, task);
+        owner->overhead += STEAL_COST_NS;
         desk_take(owner);
         slot_set_thunk(task, NULL);
     }
     owner->deque.tail = task;
     cadge_serve(owner);
 
+    owner->overhead += stolen ? BATCHED_TASK_COST_NS : TAKE_BACK_COST_NS;
     if (stolen)
         adopt_effects(task);
     else

@@ -6,11 +6,14 @@
 
 /* ---- What is worth stealing ---- */
 
-/* What a steal costs both sides, in cache misses. A shorter one was a loss. */
-#define STEAL_COST_NS (1 * MICROSECOND)
+/* What a steal costs between cores that share no cache. A shorter one was a loss. */
+#define STEAL_COST_NS UINT64_C(650)
 
-/* Using the outbox costs the owner about 100 ns even if no thief comes: 2% of this. */
-#define UNTAKEN_OUTBOX_NS (5 * MICROSECOND)
+/* What a hand-off costs its owner even if no thief comes. */
+#define TAKE_BACK_COST_NS UINT64_C(100)
+
+/* So tasks that nobody takes must live this long to keep the outbox in use. */
+#define UNTAKEN_OUTBOX_NS (50 * TAKE_BACK_COST_NS)
 
 /* What each task of a batch costs its owner, who reads the result from another core. */
 #define BATCHED_TASK_COST_NS UINT64_C(50)

@@ -89,6 +89,7 @@ struct worker {
     uint32_t appetite;        /* How many tasks like those of its last steal make a batch. */
     uint32_t help_depth;      /* How many joins it is helping at, */
     uint32_t help_limit;      /* and how many its stack allows, or 0 if that is not yet known. */
+    uint64_t overhead;        /* Estimated ns that it has lost to stealing while running tasks. */
     uint64_t credit;          /* The time that its recent steals gained, in ns. */
     uint64_t back_off;        /* How long to wait before the next, in ns. */
     uint64_t trimmed_at;
