@@ -154,22 +154,39 @@ static void judge_steal(struct worker *thief, uint32_t tasks, uint64_t ns)
     }
 }
 
-static void back_off(const struct hunt *hunt)
+/* A tiny task that forks, and is robbed in its turn, takes long but gains nothing by it. So only
+ * the time beyond such overheads counts. */
+static void run_and_judge(struct hunt *hunt)
+{
+    struct worker *thief = hunt->thief;
+    uint64_t began = clock_now();
+    uint64_t overhead_before = thief->overhead;
+    bool forked_before = thief->forked;
+    thief->forked = false;
+    uint32_t tasks = run_catch(hunt);
+    hunt->began = clock_now();
+    uint64_t overhead = thief->overhead - overhead_before + (thief->forked ? FORKING_COST_NS : 0);
+    thief->forked = forked_before;
+    judge_steal(thief, tasks, clock_between(began + overhead, hunt->began));
+}
+
+void cadge_hunt_back_off(struct hunt *hunt)
 {
     uint64_t ns = hunt->thief->back_off;
+    if (ns == 0)
+        return;
     /* An idle worker waits as a searcher, or its victims would wake another to do the same. */
     if (!hunt->awaited && !cadge_search_begin(hunt->thief))
         return;
-    if (ns > LONGEST_SPUN_BACK_OFF_NS) {
-        if (!hunt->awaited) {
-            cadge_nap(ns);
-            return;
-        }
-        ns = LONGEST_SPUN_BACK_OFF_NS;
+    if (ns > LONGEST_SPUN_BACK_OFF_NS && !hunt->awaited) {
+        cadge_nap(ns);
+    } else {
+        for (uint64_t began = clock_now(), waited = 0;
+             waited < ns && waited < LONGEST_SPUN_BACK_OFF_NS && !is_over(hunt);
+             waited = clock_since(began))
+            cadge_spin(waited);
     }
-    for (uint64_t began = clock_now(), waited = 0; waited < ns && !is_over(hunt);
-         waited = clock_since(began))
-        cadge_spin(waited);
+    hunt->began = clock_now();
 }
 
 /* Pauses between two looks round, while watching the few words from which news is most likely. */
@@ -194,20 +211,13 @@ void cadge_hunt_follow_up(struct hunt *hunt, enum outcome outcome)
     }
     if (outcome == CAUGHT) {
         cadge_search_end(thief);
-        uint64_t began = clock_now();
-        uint64_t overhead = thief->overhead;
-        uint32_t tasks = run_catch(hunt);
-        hunt->began = clock_now();
-        /* A tiny task that is robbed in its turn takes long, but gains nothing by it. */
-        judge_steal(thief, tasks, clock_between(began + (thief->overhead - overhead), hunt->began));
+        run_and_judge(hunt);
     } else {
         judge_steal(thief, 0, 0);
+        hunt->began = clock_now();
     }
     thief->favourite = hunt->victim;
-    if (thief->back_off > 0)
-        back_off(hunt);
-    if (thief->back_off > 0 || outcome == TAKEN_BACK)
-        hunt->began = clock_now();
+    cadge_hunt_back_off(hunt);
     hunt->fresh = true;
 }
 

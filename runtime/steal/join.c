@@ -57,6 +57,8 @@ static void wait_for_thief(struct worker *joiner, cadge_slot_ *task)
     bool helps = has_stack_to_help(joiner);
     struct hunt hunt = cadge_hunt_begin(joiner, task + 1, task);
     joiner->help_depth++;
+    /* Helping with a task that is nearly done only delays it. */
+    cadge_hunt_back_off(&hunt);
     while (!slot_is_done(task)) {
         enum outcome outcome = helps ? cadge_hunt_look_round(&hunt) : FOUND_NOTHING;
         if (outcome == FOUND_NOTHING && hunt_is_stale(&hunt))

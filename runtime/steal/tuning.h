@@ -6,8 +6,12 @@
 
 /* ---- What is worth stealing ---- */
 
-/* What a steal costs between cores that share no cache. A shorter one was a loss. */
-#define STEAL_COST_NS UINT64_C(650)
+/* What a steal costs between cores that share no cache, where a miss takes 200 ns. A shorter one
+ * was a loss. Nearer cores would gain from tasks of half this, but distant ones would be slowed. */
+#define STEAL_COST_NS (1 * MICROSECOND)
+
+/* A stolen task that forks costs this much more, in misses on the thief's own flag and desk. */
+#define FORKING_COST_NS (2 * MICROSECOND)
 
 /* What a hand-off costs its owner even if no thief comes. */
 #define TAKE_BACK_COST_NS UINT64_C(100)

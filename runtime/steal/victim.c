@@ -168,6 +168,7 @@ struct worker *cadge_begin_slow_path(const cadge_slot_ *task)
 void cadge_push_slow_(cadge_slot_ *task)
 {
     struct worker *owner = cadge_begin_slow_path(task);
+    owner->forked = true;
     if (task >= owner->deque.limit) {
         cadge_deque_grow(&owner->deque);
         owner->untidy = true;

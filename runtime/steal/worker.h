@@ -81,6 +81,7 @@ struct worker {
     bool untidy;    /* There is something to do when the last of them returns. */
     bool abandoned; /* Its thread was lost in a fork, and its slots are still dirty. */
     bool leaving;   /* Its thread is about to exit, so its tasks are no reason to start another. */
+    bool forked;    /* It has spawned since it began its last steal. */
     bool searching; /* It is counted among the team's searchers. */
     int rank;       /* Its CPU's place in the topology, or -1. */
     struct worker *asked;     /* The inbox that its request was last posted to. */
