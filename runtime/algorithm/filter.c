@@ -178,6 +178,7 @@ int cadge_filter(size_t begin, size_t end, void *output, size_t *kept, size_t si
     filter.placed_end = output;
     struct blocks rounds = blocks_of(begin, end, round);
     run_rounds(&filter, &rounds, scratch.bytes);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyser does not run cleanups. */
     *kept = (size_t)(filter.placed_end - (char *)output) / size;
     return 0;
 }

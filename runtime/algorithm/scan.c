@@ -1,11 +1,20 @@
 /* cadge_scan: sum each block, add the sums up from left to right, and sweep each block from there.
  *
  * The first block needs no prefix, so its sweep gives its sum, and nobody needs the sum of the
- * last. The blocks alone decide the result, and they depend on the range alone. */
+ * last. Blocks go in rounds, so that a sweep finds its input still in the cache. The blocks alone
+ * decide the result, and they depend on the range alone. */
 #include "algorithm/blocks.h"
 #include "algorithm/scratch.h"
 
+#include <cadge/pool.h>
 #include <cadge/scan.h>
+
+enum {
+    /* A worker's share of a round, in indices: 4 MiB of doubles fit a last-level cache, */
+    ROUND_INDICES = 512 * 1024,
+    /* and in blocks at least, to balance the load. */
+    ROUND_BLOCKS = 4
+};
 
 struct scan {
     void (*fold)(size_t begin, size_t end, void *into, void *arg);
@@ -44,6 +53,13 @@ static void sweep_blocks(size_t first, size_t last, void *arg)
                     slot(scan, block), scan->arg);
 }
 
+static size_t blocks_in_a_round(const struct blocks *blocks)
+{
+    if (blocks->end - blocks->begin <= ROUND_INDICES)
+        return blocks->count;
+    return greatest(ROUND_INDICES / blocks->length, ROUND_BLOCKS) * (size_t)cadge_worker_count();
+}
+
 int cadge_scan(size_t begin, size_t end, void *total, size_t size,
                void (*fold)(size_t begin, size_t end, void *into, void *arg),
                void (*combine)(void *into, const void *right, void *arg),
@@ -63,15 +79,19 @@ int cadge_scan(size_t begin, size_t end, void *total, size_t size,
         return error;
 
     scan.slots = scratch.bytes;
-    cadge_for_blocks(0, summed, &(struct block_work){(uintptr_t)fold, length, 0}, sum_blocks,
-                     &scan);
-    copy_value(slot(&scan, 0), slot(&scan, 1), size);
-    for (size_t block = 2; block <= summed; block++) {
-        combine(slot(&scan, 0), slot(&scan, block), arg);
-        copy_value(slot(&scan, block), slot(&scan, 0), size);
+    copy_value(slot(&scan, 0), total, size);
+    struct block_work sums = {(uintptr_t)fold, length, 0};
+    struct block_work sweeps = {(uintptr_t)sweep, length, 0};
+    size_t round = blocks_in_a_round(&scan.blocks);
+    for (size_t first = 0; first < scan.blocks.count; first += round) {
+        size_t last = least(first + round, scan.blocks.count);
+        cadge_for_blocks(first, least(last, summed), &sums, sum_blocks, &scan);
+        for (size_t block = first + 1; block <= least(last, summed); block++) {
+            combine(slot(&scan, 0), slot(&scan, block), arg);
+            copy_value(slot(&scan, block), slot(&scan, 0), size);
+        }
+        cadge_for_blocks(greatest(first, 1), last, &sweeps, sweep_blocks, &scan);
     }
-    cadge_for_blocks(1, scan.blocks.count, &(struct block_work){(uintptr_t)sweep, length, 0},
-                     sweep_blocks, &scan);
     copy_value(total, slot(&scan, summed), size);
     return 0;
 }

@@ -64,6 +64,15 @@ START_TEST(prefixes_are_the_serial_ones_for_any_count_and_size)
 }
 END_TEST
 
+START_TEST(long_scan_in_place_carries_its_sum_from_round_to_round)
+{
+    use_default_pool(1 + _i / 2, CADGE_DELIVERY_DEFAULT);
+    uint64_t seed = (uint64_t)_i;
+    size_t count = 1100000 + random_below(&seed, 100000);
+    check_array_scan(&seed, (struct scan_case){2, 2, count, _i % 2 == 0}, true);
+}
+END_TEST
+
 static void fold_reals(size_t begin, size_t end, void *into, void *arg)
 {
     (void)arg;
@@ -89,7 +98,7 @@ static void scan_reals(size_t count, double *output)
 
 START_TEST(floating_point_prefixes_have_the_same_bits_on_every_run_and_worker_count)
 {
-    static const size_t counts[] = {100, 10000, 700001};
+    static const size_t counts[] = {100, 10000, 1200001};
     use_default_pool(1, CADGE_DELIVERY_DEFAULT);
     size_t bytes = counts[_i] * sizeof(double);
     double *expected = random_bytes(&(uint64_t){1}, bytes);
@@ -165,6 +174,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("scan");
     TCase *tcase = suite_case(suite, "scan", NULL);
     ADD_FOR_EACH_COUNT(tcase, prefixes_are_the_serial_ones_for_any_count_and_size);
+    tcase_add_loop_test(tcase, long_scan_in_place_carries_its_sum_from_round_to_round, 0, 4);
     tcase_add_loop_test(
         tcase, floating_point_prefixes_have_the_same_bits_on_every_run_and_worker_count, 0, 3);
     ADD_FOR_EACH_COUNT(tcase, range_may_lie_anywhere_in_size_t_or_be_all_of_it);
