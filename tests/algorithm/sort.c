@@ -73,6 +73,29 @@ START_TEST(comparison_may_say_only_whether_the_first_is_greater)
 }
 END_TEST
 
+static int compare_targets(const void *a, const void *b, void *data)
+{
+    return compare_keys(*(char *const *)a, *(char *const *)b, data);
+}
+
+START_TEST(pointers_are_sorted_by_what_they_point_at)
+{
+    uint64_t seed = 8;
+    struct data data = make_data(layout_of(20000, 8), NARROW, &seed);
+    struct data actual = copy_data(&data);
+    char **pointers = malloc(data.count * sizeof *pointers);
+    ck_assert_ptr_nonnull(pointers);
+    for (size_t i = 0; i < data.count; i++)
+        pointers[i] = data.base + i * data.size;
+    ck_assert_int_eq(cadge_sort(pointers, data.count, sizeof *pointers, compare_targets, &data), 0);
+    for (size_t i = 0; i < data.count; i++)
+        memcpy(actual.base + i * data.size, pointers[i], data.size);
+    free(pointers);
+    sort_reference(&data);
+    assert_same_data(&actual, &data, NARROW);
+}
+END_TEST
+
 static atomic_size_t comparisons;
 
 static int compare_and_count(const void *a, const void *b, void *data)
@@ -250,6 +273,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, sort_matches_the_reference_on_any_shape_size_and_worker_count, 1, 4);
     tcase_add_test(tcase, sort_matches_the_reference_on_megabytes);
     tcase_add_test(tcase, comparison_may_say_only_whether_the_first_is_greater);
+    tcase_add_test(tcase, pointers_are_sorted_by_what_they_point_at);
     tcase_add_loop_test(tcase, order_in_the_input_saves_comparisons, 0, 5);
     tcase_add_loop_test(tcase, comparison_sees_elements_as_aligned_as_the_callers, 4, 8);
 

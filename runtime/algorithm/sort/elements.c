@@ -1,20 +1,10 @@
 #include "algorithm/sort/elements.h"
 
-#include "algorithm/scratch.h"
-
 #include <cadge/loop.h>
-#include <errno.h>
 #include <stdatomic.h>
 
 /* The caller tests this many pairs by itself, so that most data never gets as far as a loop. */
 enum { SERIAL_PAIRS = 2048 };
-
-int cadge_elements_check(const void *base, size_t count, size_t size)
-{
-    if (count == 0)
-        return 0;
-    return base ? array_error(count, size) : EINVAL;
-}
 
 /* ---- Copying ---- */
 

@@ -3,6 +3,7 @@
 #define CADGE_ALGORITHM_SORT_ELEMENTS_H
 
 #include "algorithm/blocks.h"
+#include "algorithm/scratch.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,7 +16,12 @@
 enum { SERIAL_BYTES = 32 << 10 };
 
 /* Returns 0, or why these arguments cannot describe an array. */
-int cadge_elements_check(const void *base, size_t count, size_t size);
+static inline int elements_error(const void *base, size_t count, size_t size)
+{
+    if (count == 0)
+        return 0;
+    return base ? array_error(count, size) : EINVAL;
+}
 
 /* memcpy, in parallel. */
 void cadge_elements_copy(void *to, const void *from, size_t bytes);
@@ -28,6 +34,15 @@ typedef bool order_test(const char *base, size_t begin, size_t end, const void *
  * equal ones that can be told apart. */
 bool cadge_elements_sort_monotone(char *base, size_t count, size_t size, order_test *ascends,
                                   order_test *descends, const void *arg);
+
+/* 1 or 0. The empty statement hides that from the compiler, which would otherwise turn some
+ * arithmetic on it back into a branch that cannot be predicted. */
+SPECIALISED size_t bit_of(bool condition)
+{
+    size_t bit = condition;
+    __asm__("" : "+r"(bit));
+    return bit;
+}
 
 /* Covers any size from width to twice that. */
 SPECIALISED void copy_both_ends(char *to, const char *from, size_t size, size_t width)

@@ -121,7 +121,7 @@ int cadge_sort_by_key(void *base, size_t count, size_t size, size_t key_offset,
     struct job job = {.base = base, .count = count};
     if (!cadge_format_init(&job.format, size, key_offset, key_type))
         return EINVAL;
-    int error = cadge_elements_check(base, count, size);
+    int error = elements_error(base, count, size);
     if (error || count < 2)
         return error;
     if (count >= TOO_MANY_KEYS)

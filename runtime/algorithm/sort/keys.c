@@ -85,6 +85,8 @@ SPECIALISED size_t deal(struct format format, struct digit digit, char *keys, si
                         struct dealer dealer)
 {
     char *cursors[WIDE_BUCKETS];
+    if (digit.buckets == 0)
+        __builtin_unreachable();
     for (size_t bucket = 0; bucket < digit.buckets; bucket++) {
         cursors[bucket] = dealer.trays + bucket * BLOCK_BYTES;
         dealer.tallies[bucket].blocks = 0;

@@ -15,19 +15,16 @@ struct merge_task {
     struct merge merge;
 };
 
-static void run_merge(void *arg)
+static void merge_part(void *arg)
 {
     const struct merge_task *task = arg;
-    cadge_order_merge(task->order, task->merge);
-}
-
-void cadge_order_merge(const struct order *order, struct merge merge)
-{
+    const struct order *order = task->order;
+    struct merge merge = task->merge;
     size_t size = order->size;
-    size_t left_count = (size_t)(merge.left_end - merge.left) / size;
-    size_t right_count = (size_t)(merge.right_end - merge.right) / size;
+    size_t left_count = left_bytes(&merge) / size;
+    size_t right_count = right_bytes(&merge) / size;
     if (left_count + right_count <= SERIAL_MERGE_COUNT) {
-        order->kernels->merge(order, &merge);
+        order->kernels->merge(order, &merge, true);
         return;
     }
     const char *left = merge.left + left_count / 2 * size;
@@ -39,7 +36,15 @@ void cadge_order_merge(const struct order *order, struct merge merge)
     char *out = merge.out + (left - merge.left) + (right - merge.right);
     struct merge_task lower = {order, {merge.left, left, merge.right, right, merge.out}};
     struct merge_task upper = {order, {left, merge.left_end, right, merge.right_end, out}};
-    cadge_join(run_merge, &lower, run_merge, &upper);
+    cadge_join(merge_part, &lower, merge_part, &upper);
+}
+
+void cadge_order_merge(const struct order *order, struct merge merge)
+{
+    if ((left_bytes(&merge) + right_bytes(&merge)) / SERIAL_MERGE_COUNT < order->size)
+        order->kernels->merge(order, &merge, false);
+    else
+        merge_part(&(struct merge_task){order, merge});
 }
 
 /* a is not empty. */
@@ -56,14 +61,14 @@ int cadge_merge(void *out, const void *left, size_t left_count, const void *righ
     size_t count = 0;
     if (__builtin_add_overflow(left_count, right_count, &count))
         return EOVERFLOW;
-    int error = compare ? cadge_elements_check(out, count, size) : EINVAL;
+    int error = compare ? elements_error(out, count, size) : EINVAL;
     if (error || count == 0)
         return error;
-    size_t left_bytes = left_count * size;
-    size_t right_bytes = right_count * size;
+    size_t left_size = left_count * size;
+    size_t right_size = right_count * size;
     if ((left_count > 0 && !left) || (right_count > 0 && !right) ||
-        overlap(out, count * size, left, left_bytes) ||
-        overlap(out, count * size, right, right_bytes))
+        overlap(out, count * size, left, left_size) ||
+        overlap(out, count * size, right, right_size))
         return EINVAL;
 
     if (left_count == 0 || right_count == 0) {
@@ -71,7 +76,7 @@ int cadge_merge(void *out, const void *left, size_t left_count, const void *righ
         return 0;
     }
     struct order order = {size, false, compare, arg, cadge_order_kernels(size, false)};
-    cadge_order_merge(&order, (struct merge){left, (const char *)left + left_bytes, right,
-                                             (const char *)right + right_bytes, out});
+    cadge_order_merge(&order, (struct merge){left, (const char *)left + left_size, right,
+                                             (const char *)right + right_size, out});
     return 0;
 }

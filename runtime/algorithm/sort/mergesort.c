@@ -151,7 +151,7 @@ static void sort_indirectly(char *scratch, void *arg)
 int cadge_sort(void *base, size_t count, size_t size,
                int (*compare)(const void *a, const void *b, void *arg), void *arg)
 {
-    int error = compare ? cadge_elements_check(base, count, size) : EINVAL;
+    int error = compare ? elements_error(base, count, size) : EINVAL;
     if (error || count < 2)
         return error;
     struct order order = {size, false, compare, arg, cadge_order_kernels(size, false)};

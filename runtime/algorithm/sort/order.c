@@ -9,7 +9,7 @@
 enum {
     /* So many elements in a row from one run start a gallop: 1 in 30,000 times by chance. */
     STREAK = 16,
-    /* How many pointers ahead an indirect merge fetches elements: about a miss's worth of steps. */
+    /* How many pointers ahead a merge fetches their targets: about a miss's worth of steps. */
     FETCH_AHEAD = 12
 };
 
@@ -19,21 +19,9 @@ struct ends {
     char *out_end;
 };
 
-/* Compilers turn some conditional expressions into branches, but they leave this alone. */
-SPECIALISED const char *pick(bool condition, const char *if_so, const char *if_not)
+SPECIALISED const char *pick(size_t bit, const char *if_one, const char *if_zero)
 {
-    uintptr_t difference = (uintptr_t)if_so ^ (uintptr_t)if_not;
-    return (const char *)((uintptr_t)if_not ^ (difference & -(uintptr_t)condition));
-}
-
-SPECIALISED size_t left_bytes(const struct merge *merge)
-{
-    return (size_t)(merge->left_end - merge->left);
-}
-
-SPECIALISED size_t right_bytes(const struct merge *merge)
-{
-    return (size_t)(merge->right_end - merge->right);
+    return (const char *)((uintptr_t)if_zero ^ (((uintptr_t)if_one ^ (uintptr_t)if_zero) & -bit));
 }
 
 SPECIALISED struct ends ends_of(struct merge merge)
@@ -44,12 +32,13 @@ SPECIALISED struct ends ends_of(struct merge merge)
 /* Returns where the element came from, as does take_last. */
 SPECIALISED const char *take_first(struct order order, struct merge *rest)
 {
-    bool from_right = is_inverted(order, rest->left, rest->right);
+    bool inverted = is_inverted(order, rest->left, rest->right);
+    size_t from_right = bit_of(inverted);
     const char *first = pick(from_right, rest->right, rest->left);
     copy_element(rest->out, first, order.size);
     rest->out += order.size;
     rest->right += from_right * order.size;
-    rest->left += !from_right * order.size;
+    rest->left += bit_of(!inverted) * order.size;
     return first;
 }
 
@@ -57,11 +46,12 @@ SPECIALISED const char *take_last(struct order order, struct ends *ends)
 {
     const char *left = ends->rest.left_end - order.size;
     const char *right = ends->rest.right_end - order.size;
-    bool from_left = is_inverted(order, left, right);
+    bool inverted = is_inverted(order, left, right);
+    size_t from_left = bit_of(inverted);
     const char *last = pick(from_left, left, right);
     ends->out_end -= order.size;
     copy_element(ends->out_end, last, order.size);
-    ends->rest.left_end = left + !from_left * order.size;
+    ends->rest.left_end = left + bit_of(!inverted) * order.size;
     ends->rest.right_end = right + from_left * order.size;
     return last;
 }
@@ -83,7 +73,7 @@ static void concatenate(struct merge merge)
 
 SPECIALISED void order_pair(struct order order, const char **earlier, const char **later)
 {
-    bool inverted = is_inverted(order, *earlier, *later);
+    size_t inverted = bit_of(is_inverted(order, *earlier, *later));
     const char *first = pick(inverted, *later, *earlier);
     *later = pick(inverted, *earlier, *later);
     *earlier = first;
@@ -107,8 +97,8 @@ SPECIALISED void sort_few(struct order order, const char *from, size_t count, ch
         order_pair(order, &a, &c);
         order_pair(order, &b, &d);
         /* Should the middle two be equal, their addresses say which was first. */
-        const char *earlier = pick(b < c, b, c);
-        c = pick(b < c, c, b);
+        const char *earlier = pick(bit_of(b < c), b, c);
+        c = pick(bit_of(b < c), c, b);
         b = earlier;
         order_pair(order, &b, &c);
         copy_element(to + 2 * order.size, c, order.size);
@@ -132,7 +122,8 @@ SPECIALISED void merge_halves(struct order order, struct merge merge, size_t cou
     if (ends_have_crossed(rest))
         concatenate(merge);
     else
-        copy_element(rest->out, pick(left_bytes(rest) > 0, rest->left, rest->right), order.size);
+        copy_element(rest->out, pick(bit_of(left_bytes(rest) > 0), rest->left, rest->right),
+                     order.size);
 }
 
 /* Level k has 2^k runs, of which the ith starts at i * count / 2^k. */
@@ -200,16 +191,35 @@ SPECIALISED void gallop(struct order order, struct merge *rest)
     } while (bytes >= STREAK * order.size && right_bytes(rest) > 0);
 }
 
-SPECIALISED void fetch_element(const char *pointer)
+/* Elements of a pointer's size often are pointers, which compare follows. A merge with no branch to
+ * speculate on would wait for each of those misses, so it asks ahead for what they point at.
+ *
+ * Returns all ones if this element is from 2^44 up to 2^48, where Linux puts heaps, and else 0. No
+ * branch may depend on that, since the element may be padding that was never initialised. */
+SPECIALISED uintptr_t address_mask(const char *element)
 {
-    memcpy(&pointer, pointer, sizeof pointer);
-    __builtin_prefetch(pointer);
+    uint64_t bits = 0;
+    memcpy(&bits, element, sizeof bits);
+    return -bit_of((bits >> 44U) - 1 < 15);
+}
+
+/* otherwise is 0 if the mask is ones, and else any address that is cheap to fetch. */
+SPECIALISED void fetch_target(const char *element, uintptr_t mask, uintptr_t otherwise)
+{
+    uintptr_t target = 0;
+    memcpy(&target, element, sizeof target);
+    __builtin_prefetch((const void *)((target & mask) | otherwise));
 }
 
 /* Takes up to steps elements from each end, and neither run may have fewer. Returns true if it
  * stopped at a streak. */
-SPECIALISED bool take_from_both_ends(struct order order, struct ends *ends, size_t steps)
+SPECIALISED bool take_from_both_ends(struct order order, struct ends *ends, size_t steps,
+                                     bool fetching)
 {
+    uintptr_t mask = UINTPTR_MAX;
+    if (fetching && !order.indirect && steps > 0)
+        mask = address_mask(ends->rest.left);
+    uintptr_t otherwise = (uintptr_t)ends->rest.left & ~mask;
     while (steps > 0) {
         size_t batch = least(steps, STREAK);
         steps -= batch;
@@ -219,9 +229,9 @@ SPECIALISED bool take_from_both_ends(struct order order, struct ends *ends, size
         do {
             const char *first = take_first(order, &ends->rest);
             const char *last = take_last(order, ends);
-            if (order.indirect) {
-                fetch_element(first + ahead);
-                fetch_element(last - ahead);
+            if (fetching) {
+                fetch_target(first + ahead, mask, otherwise);
+                fetch_target(last - ahead, mask, otherwise);
             }
         } while (ends->rest.out != stop);
         size_t from_left = (size_t)(ends->rest.left - left_before);
@@ -231,7 +241,7 @@ SPECIALISED bool take_from_both_ends(struct order order, struct ends *ends, size
     return false;
 }
 
-SPECIALISED void merge_runs(struct order order, const struct merge *merge)
+SPECIALISED void merge_runs(struct order order, const struct merge *merge, bool fetching)
 {
     struct ends ends = ends_of(*merge);
     struct merge *rest = &ends.rest;
@@ -242,7 +252,7 @@ SPECIALISED void merge_runs(struct order order, const struct merge *merge)
             gallop(order, rest);
             shorter = least(left_bytes(rest), right_bytes(rest));
         }
-        at_streak = take_from_both_ends(order, &ends, shorter / order.size);
+        at_streak = take_from_both_ends(order, &ends, shorter / order.size, fetching);
         if (ends_have_crossed(rest)) {
             concatenate(*merge);
             return;
@@ -253,20 +263,23 @@ SPECIALISED void merge_runs(struct order order, const struct merge *merge)
 
 /* ---- A copy for each common size ---- */
 
-#define DEFINE_KERNELS(name, bytes, is_indirect)                                      \
-    SPECIALISED struct order name##_order(const struct order *order)                  \
-    {                                                                                 \
-        return (struct order){bytes, is_indirect, order->compare, order->arg, NULL};  \
-    }                                                                                 \
-    static void name##_sort_block(const struct order *order, char *data, char *spare, \
-                                  size_t count, char *result)                         \
-    {                                                                                 \
-        sort_block(name##_order(order), data, spare, count, result);                  \
-    }                                                                                 \
-    static void name##_merge(const struct order *order, const struct merge *merge)    \
-    {                                                                                 \
-        merge_runs(name##_order(order), merge);                                       \
-    }                                                                                 \
+#define DEFINE_KERNELS(name, bytes, is_indirect)                                                \
+    SPECIALISED struct order name##_order(const struct order *order)                            \
+    {                                                                                           \
+        return (struct order){bytes, is_indirect, order->compare, order->arg, NULL};            \
+    }                                                                                           \
+    static void name##_sort_block(const struct order *order, char *data, char *spare,           \
+                                  size_t count, char *result)                                   \
+    {                                                                                           \
+        sort_block(name##_order(order), data, spare, count, result);                            \
+    }                                                                                           \
+    static void name##_merge(const struct order *order, const struct merge *merge, bool far)    \
+    {                                                                                           \
+        if (__builtin_constant_p(bytes) && (bytes) == sizeof(char *) && (far || (is_indirect))) \
+            merge_runs(name##_order(order), merge, true);                                       \
+        else                                                                                    \
+            merge_runs(name##_order(order), merge, false);                                      \
+    }                                                                                           \
     static const struct order_kernels name = {name##_sort_block, name##_merge}
 
 DEFINE_KERNELS(four_bytes, 4, false);

@@ -23,12 +23,23 @@ struct merge {
     char *out;
 };
 
+SPECIALISED size_t left_bytes(const struct merge *merge)
+{
+    return (size_t)(merge->left_end - merge->left);
+}
+
+SPECIALISED size_t right_bytes(const struct merge *merge)
+{
+    return (size_t)(merge->right_end - merge->right);
+}
+
 /* Serial code. Whatever compare says, it stays in bounds and puts out each element once. */
 struct order_kernels {
     /* Sorts from 2 to BLOCK_COUNT elements of data into result, which is data or spare. */
     void (*sort_block)(const struct order *order, char *data, char *spare, size_t count,
                        char *result);
-    void (*merge)(const struct order *order, const struct merge *merge);
+    /* far says that these elements are part of more than a cache holds. */
+    void (*merge)(const struct order *order, const struct merge *merge, bool far);
 };
 
 const struct order_kernels *cadge_order_kernels(size_t size, bool indirect);
@@ -41,8 +52,8 @@ void cadge_order_merge(const struct order *order, struct merge merge);
 SPECIALISED bool is_inverted(struct order order, const char *earlier, const char *later)
 {
     if (order.indirect) {
-        memcpy(&earlier, earlier, sizeof earlier);
-        memcpy(&later, later, sizeof later);
+        earlier = *(const char *const *)(const void *)earlier;
+        later = *(const char *const *)(const void *)later;
     }
     return order.compare(earlier, later, order.arg) > 0;
 }
@@ -62,7 +73,7 @@ SPECIALISED const char *bisect(struct order order, enum side side, const char *r
 {
     while (count > 0) {
         size_t half = count / 2;
-        size_t mask = -(size_t)precedes(order, side, run + half * order.size, pivot);
+        size_t mask = -bit_of(precedes(order, side, run + half * order.size, pivot));
         run += ((half + 1) * order.size) & mask;
         count = (count + mask) / 2;
     }

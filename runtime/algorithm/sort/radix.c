@@ -114,7 +114,7 @@ static size_t find_bucket(const struct span *span, const struct digit *digit, si
 {
     for (size_t count = end - begin; count > 0;) {
         size_t half = count / 2;
-        size_t mask = -(size_t)(bucket_at(span, digit, begin + half) < bucket);
+        size_t mask = -bit_of(bucket_at(span, digit, begin + half) < bucket);
         begin += (half + 1) & mask;
         count = (count + mask) / 2;
     }
@@ -245,11 +245,12 @@ __attribute__((noinline)) static struct digit partition(struct span span)
     struct pass pass;
     pass.span = span;
     pass.stripes = choose_stripes(span);
+    size_t most_buckets = least(COUNTERS / pass.stripes, WIDE_BUCKETS);
     cadge_for_each(0, pass.stripes, bound_stripe, &pass);
     struct bounds bounds = NO_BOUNDS;
     for (size_t i = 0; i < pass.stripes; i++)
         bounds = widened(bounds, pass.bounds[i]);
-    pass.digit = cadge_radix_wide_digit(span, bounds, least(COUNTERS / pass.stripes, WIDE_BUCKETS));
+    pass.digit = cadge_radix_wide_digit(span, bounds, most_buckets);
     if (pass.digit.buckets > 1) {
         cadge_for_each(0, pass.stripes, count_stripe, &pass);
         cadge_for_each(0, pass.stripes, scatter_stripe, &pass);
