@@ -199,12 +199,14 @@ START_TEST(missing_peer_is_named_and_is_a_failure_only_if_asked_for)
 }
 END_TEST
 
-static const char *const groups[] = {"fib,tiny,startup,tree,queens,join,pool",
-                                     "uts",
-                                     "flat,bounce,late,bursts,idle",
-                                     "medium",
-                                     "loops",
-                                     "mergesort,quicksort,matmul,nbody"};
+static const char *const groups[] = {
+    "fib,tiny,startup,tree,queens,join,pool",
+    "uts",
+    "flat,bounce,late,bursts,idle",
+    "medium",
+    "loops",
+    "sort/u64-1e2,sort/compare4-1e2,sort/keyed100-1e2,sort/merge-1e2",
+    "mergesort,quicksort,matmul,nbody"};
 
 START_TEST(every_workload_gives_its_answer_on_cadge)
 {
@@ -217,8 +219,9 @@ END_TEST
 
 START_TEST(every_peer_that_was_built_gives_the_answers)
 {
-    struct child child = EXEC(DRIVER, "compare", "--format=csv", "--workers=2", "--repeat=1",
-                              "medium/regions-2us", "bounce", "loops/saxpy-1e3");
+    struct child child =
+        EXEC(DRIVER, "compare", "--format=csv", "--workers=2", "--repeat=1", "medium/regions-2us",
+             "bounce", "loops/saxpy-1e3", "sort/u64-1e4-few", "sort/merge-1e4");
     ck_assert_msg(child.status == 0, "%.1500s%.500s", child.out, child.err);
     ASSERT_HAS(child.out, "bounce,serial,1,ok,");
 }
