@@ -16,6 +16,15 @@ CADGE_API int cadge_scan(size_t begin, size_t end, void *total, size_t size,
                          void (*sweep)(size_t begin, size_t end, void *running, void *arg),
                          void *arg);
 
+/* The same, in blocks of block_size indices. By default, or with 0, a range of up to 32,768 is one
+ * block, which takes one pass and is not shared. */
+CADGE_API int cadge_scan_blocks(size_t begin, size_t end, size_t block_size, void *total,
+                                size_t size,
+                                void (*fold)(size_t begin, size_t end, void *into, void *arg),
+                                void (*combine)(void *into, const void *right, void *arg),
+                                void (*sweep)(size_t begin, size_t end, void *running, void *arg),
+                                void *arg);
+
 /* Scans of an array, at two calls of combine an element. output may be input. */
 CADGE_API int cadge_scan_inclusive(const void *input, void *output, size_t count, void *total,
                                    size_t size,

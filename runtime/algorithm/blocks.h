@@ -72,16 +72,9 @@ static inline size_t block_start(const struct blocks *blocks, size_t block)
     return block < blocks->count ? blocks->begin + block * blocks->length : blocks->end;
 }
 
-/* What the blocks of a loop do. */
-struct block_work {
-    uintptr_t callback;  /* Each calls this function of the user's, */
-    size_t weight;       /* on about so many indices, which is 1 or more. */
-    uint64_t sharing_ns; /* What the algorithm pays if the loop is shared, besides the steals. */
-};
-
-/* cadge_for over [first, last), paced by what that callback cost before. Returns whether that
- * made it a loop of 200 ns or less. */
-bool cadge_for_blocks(size_t first, size_t last, const struct block_work *work,
+/* cadge_for over the blocks [first, last), each of which calls the user's callback on about weight
+ * indices. weight is 1 or more. */
+void cadge_for_blocks(size_t first, size_t last, uintptr_t callback, size_t weight,
                       void (*body)(size_t first, size_t last, void *arg), void *arg);
 
 #endif

@@ -19,9 +19,6 @@ enum {
     LONGEST_SHARE = 1024 * 1024,
     /* Between those, there are this many rounds, so that most moves overlap picking. */
     USUAL_ROUNDS = 4,
-    /* In bytes of input for each nanosecond: the moves from a distant core, if nothing hides them.
-     */
-    MOVE_RATE = 16,
     /* The blocks in a round: enough for 64 workers, with tables of 10 KiB on the stack. */
     ROUND_BLOCKS = 256
 };
@@ -43,7 +40,6 @@ struct filter {
     void *arg;
     size_t size;
     int caller;
-    uint64_t sharing_ns;
     struct blocks blocks;
     char *scratch;
     size_t move_count, move_bytes; /* Of the round before. */
@@ -88,8 +84,8 @@ static void pick_blocks(size_t first, size_t last, void *arg)
 static void pick_round(void *arg)
 {
     struct filter *filter = arg;
-    struct block_work work = {(uintptr_t)filter->pick, filter->blocks.length, filter->sharing_ns};
-    cadge_for_blocks(0, filter->blocks.count, &work, pick_blocks, filter);
+    cadge_for_blocks(0, filter->blocks.count, (uintptr_t)filter->pick, filter->blocks.length,
+                     pick_blocks, filter);
 }
 
 static void plan_moves(struct filter *filter)
@@ -119,8 +115,8 @@ static void move_round(void *arg)
     struct filter *filter = arg;
     if (filter->move_count == 0)
         return;
-    struct block_work work = {(uintptr_t)move_pieces, filter->move_bytes / filter->move_count, 0};
-    cadge_for_blocks(0, filter->move_count, &work, move_pieces, filter->moves);
+    cadge_for_blocks(0, filter->move_count, (uintptr_t)move_pieces,
+                     filter->move_bytes / filter->move_count, move_pieces, filter->moves);
 }
 
 /* Rounds use the two halves of the scratch in turn. */
@@ -174,7 +170,6 @@ int cadge_filter(size_t begin, size_t end, void *output, size_t *kept, size_t si
     filter.arg = arg;
     filter.size = size;
     filter.caller = cadge_worker_id();
-    filter.sharing_ns = round == count ? count * size / MOVE_RATE : 0;
     filter.placed_end = output;
     struct blocks rounds = blocks_of(begin, end, round);
     run_rounds(&filter, &rounds, scratch.bytes);

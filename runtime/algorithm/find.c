@@ -4,14 +4,16 @@
 #include "os/message.h"
 
 #include <cadge/find.h>
+#include <cadge/loop.h>
 #include <cadge/pool.h>
 #include <stdatomic.h>
 
 enum {
-    /* In indices: so many cheap ones take as long as starting a loop, */
+    /* In indices: so many cheap ones take as long as starting a loop. */
     FIRST_WINDOW = 128,
-    /* so after a window that short, the next is this many times all that has been searched. */
-    FAST_GROWTH = 15
+    /* So until this many have been searched, a window is several times all before it. */
+    FAST_UNTIL = 4096,
+    FAST_GROWTH = 7
 };
 
 struct find {
@@ -54,13 +56,12 @@ size_t cadge_find(size_t begin, size_t end, size_t (*search)(size_t begin, size_
         return checked(search(begin, end, arg), begin, end);
 
     struct find find = {search, arg, end};
-    struct block_work work = {(uintptr_t)search, 1, 0};
     size_t match = end;
     for (size_t next = begin, window = FIRST_WINDOW; next < end && match == end;) {
         size_t last = next + least(window, end - next);
-        bool was_brief = cadge_for_blocks(next, last, &work, search_chunk, &find);
+        cadge_for_keyed((uintptr_t)search, next, last, 1, search_chunk, &find);
         match = atomic_load_explicit(&find.match, memory_order_relaxed);
-        window = (last - begin) * (was_brief ? FAST_GROWTH : 1);
+        window = (last - begin) * (last - begin < FAST_UNTIL ? FAST_GROWTH : 1);
         next = last;
     }
     return match;

@@ -8,7 +8,6 @@
 #include "steal/team.h"
 
 #include <cadge/loop.h>
-#include <string.h>
 
 /* A brief loop has a chunk for each worker, in case it is not brief this time, but each costs about
  * 3 ns. */
@@ -18,6 +17,7 @@ enum { MOST_BRIEF_CHUNKS = 8 };
 #define BRIEF_PIECE_MISSES_NS (2 * MICROSECOND)
 
 struct loop {
+    uintptr_t key;
     void (*body)(size_t begin, size_t end, void *arg);
     void *arg;
     size_t begin, end;
@@ -26,7 +26,7 @@ struct loop {
 };
 
 /* The frame of a spawned half. */
-struct piece {
+struct __attribute__((may_alias)) piece {
     const struct loop *loop;
     size_t begin, end;
     size_t grain; /* From the spawner's pace. */
@@ -65,8 +65,8 @@ static void run_range(struct pass *pass, cadge_slot_ *top, size_t begin, size_t 
 {
     while (!is_one_chunk(pass, end - begin)) {
         size_t middle = begin + (end - begin) / 2;
-        struct piece upper = {pass->loop, middle, end, pass->pace.grain, pass->pace.fixed};
-        memcpy(top->frame, &upper, sizeof upper);
+        *(struct piece *)top->frame =
+            (struct piece){pass->loop, middle, end, pass->pace.grain, pass->pace.fixed};
         spawn(top, run_stolen_piece);
         if (is_one_chunk(pass, middle - begin))
             run_chunk(pass, begin, middle);
@@ -85,8 +85,7 @@ static void run_range(struct pass *pass, cadge_slot_ *top, size_t begin, size_t 
 
 static void run_stolen_piece(void *frame, cadge_slot_ *top)
 {
-    struct piece piece;
-    memcpy(&piece, frame, sizeof piece);
+    struct piece piece = *(struct piece *)frame;
     struct pass pass = {piece.loop, {.grain = piece.grain}, 0, false};
     if (piece.loop->limits.interval != 0) {
         pass.pace = cadge_pace_resume(piece.grain, piece.fixed, piece.end - piece.begin);
@@ -110,7 +109,7 @@ __attribute__((noinline)) static void run_timed(struct loop *loop, cadge_slot_ *
 
     struct body_cost cost =
         cadge_pace_summary(&pass.pace, &loop->limits, count, clock_between(began, pass.clock));
-    cost.body = (uintptr_t)loop->body;
+    cost.key = loop->key;
     cost_record(&worker->costs, &cost);
 }
 
@@ -119,7 +118,7 @@ static inline void run_loop(void *frame, cadge_slot_ *top)
     struct loop *loop = frame;
     struct worker *worker = cadge_self;
     size_t count = loop->end - loop->begin;
-    struct body_cost *known = cost_find(&worker->costs, (uintptr_t)loop->body);
+    struct body_cost *known = cost_find(&worker->costs, loop->key);
     if (!known || count > known->brief || known->untimed == 0) {
         run_timed(loop, top, known);
         return;
@@ -135,10 +134,10 @@ static inline void run_loop(void *frame, cadge_slot_ *top)
         known->untimed = 0; /* It may not be brief any more. */
 }
 
-static inline void start_loop(size_t begin, size_t end, size_t min_chunk,
-                              void (*body)(size_t begin, size_t end, void *arg), void *arg)
+void cadge_for_keyed(uintptr_t key, size_t begin, size_t end, size_t min_chunk,
+                     void (*body)(size_t begin, size_t end, void *arg), void *arg)
 {
-    struct loop loop = {body, arg, begin, end, min_chunk, {0}};
+    struct loop loop = {key, body, arg, begin, end, min_chunk, {0}};
     if (begin < end)
         enter(&loop, run_loop);
 }
@@ -146,11 +145,11 @@ static inline void start_loop(size_t begin, size_t end, size_t min_chunk,
 void cadge_for(size_t begin, size_t end, void (*body)(size_t begin, size_t end, void *arg),
                void *arg)
 {
-    start_loop(begin, end, 1, body, arg);
+    cadge_for_keyed((uintptr_t)body, begin, end, 1, body, arg);
 }
 
 void cadge_for_min(size_t begin, size_t end, size_t min_chunk,
                    void (*body)(size_t begin, size_t end, void *arg), void *arg)
 {
-    start_loop(begin, end, min_chunk, body, arg);
+    cadge_for_keyed((uintptr_t)body, begin, end, min_chunk, body, arg);
 }

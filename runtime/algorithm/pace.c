@@ -1,5 +1,6 @@
 #include "algorithm/pace.h"
 
+#include "algorithm/blocks.h"
 #include "os/clock.h"
 
 enum {
@@ -37,16 +38,6 @@ enum {
 
 /* What such a loop can take if its pieces travel between distant cores. */
 #define BRIEF_WHEN_ROBBED_NS (8 * MICROSECOND)
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static size_t greatest(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
 
 /* count * numerator / denominator, or SIZE_MAX if that is more. */
 static size_t scale(size_t count, uint64_t numerator, uint64_t denominator)

@@ -133,8 +133,8 @@ int cadge_reduce_leaves(size_t begin, size_t end, size_t leaf_size, void *result
     uint16_t ends[MOST_UNITS];
     struct reduction reduction = {fold,   combine, arg,    result,        size, stride,
                                   leaves, units,   height, scratch.bytes, ends};
-    struct block_work work = {(uintptr_t)fold, least(leaf_size << height, end - begin), 0};
-    cadge_for_blocks(0, units, &work, evaluate_units, &reduction);
+    cadge_for_blocks(0, units, (uintptr_t)fold, least(leaf_size << height, end - begin),
+                     evaluate_units, &reduction);
     struct node root = {&reduction, 0, units};
     if (!is_evaluated(&root))
         combine_subtrees(&root);

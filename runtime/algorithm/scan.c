@@ -13,7 +13,10 @@ enum {
     /* A worker's share of a round, in indices: 4 MiB of doubles fit a last-level cache, */
     ROUND_INDICES = 512 * 1024,
     /* and in blocks at least, to balance the load. */
-    ROUND_BLOCKS = 4
+    ROUND_BLOCKS = 4,
+    /* Up to this many cheap indices, one pass on one worker beats two passes on several. The choice
+     * changes floating-point results, so it cannot depend on what they cost. */
+    LONGEST_SINGLE_BLOCK = 32768
 };
 
 struct scan {
@@ -60,38 +63,55 @@ static size_t blocks_in_a_round(const struct blocks *blocks)
     return greatest(ROUND_INDICES / blocks->length, ROUND_BLOCKS) * (size_t)cadge_worker_count();
 }
 
-int cadge_scan(size_t begin, size_t end, void *total, size_t size,
-               void (*fold)(size_t begin, size_t end, void *into, void *arg),
-               void (*combine)(void *into, const void *right, void *arg),
-               void (*sweep)(size_t begin, size_t end, void *running, void *arg), void *arg)
+static size_t usual_length(size_t indices)
+{
+    /* A block costs twice as many calls as a leaf of a reduction, and each pass skips one block. */
+    return indices <= LONGEST_SINGLE_BLOCK
+               ? indices
+               : block_length(indices, usual_block_count(indices) / 2 + 1);
+}
+
+int cadge_scan_blocks(size_t begin, size_t end, size_t block_size, void *total, size_t size,
+                      void (*fold)(size_t begin, size_t end, void *into, void *arg),
+                      void (*combine)(void *into, const void *right, void *arg),
+                      void (*sweep)(size_t begin, size_t end, void *running, void *arg), void *arg)
 {
     int error = total && fold && combine && sweep ? array_error(1, size) : EINVAL;
     if (error || begin >= end)
         return error;
-    /* A block costs twice as many calls as a leaf of a reduction, and each pass skips one block. */
-    size_t length = block_length(end - begin, usual_block_count(end - begin) / 2 + 1);
+    size_t length = block_size != 0 ? block_size : usual_length(end - begin);
+    if (length >= end - begin) {
+        sweep(begin, end, total, arg);
+        return 0;
+    }
     struct scan scan = {fold, sweep, arg, total, size, padded(size), blocks_of(begin, end, length),
                         NULL};
-    size_t summed = greatest(scan.blocks.count - 1, 1);
+    size_t summed = scan.blocks.count - 1;
     SCRATCH(scratch);
-    error = scratch_reserve(&scratch, summed + 1, scan.stride);
+    error = scratch_reserve(&scratch, scan.blocks.count, scan.stride);
     if (error)
         return error;
 
     scan.slots = scratch.bytes;
     copy_value(slot(&scan, 0), total, size);
-    struct block_work sums = {(uintptr_t)fold, length, 0};
-    struct block_work sweeps = {(uintptr_t)sweep, length, 0};
     size_t round = blocks_in_a_round(&scan.blocks);
     for (size_t first = 0; first < scan.blocks.count; first += round) {
         size_t last = least(first + round, scan.blocks.count);
-        cadge_for_blocks(first, least(last, summed), &sums, sum_blocks, &scan);
+        cadge_for_blocks(first, least(last, summed), (uintptr_t)fold, length, sum_blocks, &scan);
         for (size_t block = first + 1; block <= least(last, summed); block++) {
             combine(slot(&scan, 0), slot(&scan, block), arg);
             copy_value(slot(&scan, block), slot(&scan, 0), size);
         }
-        cadge_for_blocks(greatest(first, 1), last, &sweeps, sweep_blocks, &scan);
+        cadge_for_blocks(greatest(first, 1), last, (uintptr_t)sweep, length, sweep_blocks, &scan);
     }
     copy_value(total, slot(&scan, summed), size);
     return 0;
+}
+
+int cadge_scan(size_t begin, size_t end, void *total, size_t size,
+               void (*fold)(size_t begin, size_t end, void *into, void *arg),
+               void (*combine)(void *into, const void *right, void *arg),
+               void (*sweep)(size_t begin, size_t end, void *running, void *arg), void *arg)
+{
+    return cadge_scan_blocks(begin, end, 0, total, size, fold, combine, sweep, arg);
 }

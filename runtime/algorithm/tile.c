@@ -54,8 +54,8 @@ int cadge_for_tiles(size_t rows, size_t columns, size_t height, size_t width,
     width = least(width, columns);
 
     struct tiling tiling = {body, arg, blocks_of(0, rows, height), blocks_of(0, columns, width)};
-    struct block_work work = {(uintptr_t)body, height * width, 0};
-    cadge_for_blocks(0, tiling.rows.count * tiling.columns.count, &work, run_tiles, &tiling);
+    cadge_for_blocks(0, tiling.rows.count * tiling.columns.count, (uintptr_t)body, height * width,
+                     run_tiles, &tiling);
     return 0;
 }
 

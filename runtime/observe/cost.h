@@ -12,7 +12,7 @@ struct fixed_cost {
 };
 
 struct body_cost {
-    uintptr_t body;
+    uintptr_t key;
     size_t count; /* The last timed loop had this many indices, */
     uint64_t ns;  /* took this long, */
     size_t grain; /* and ended with chunks of this size. */
@@ -28,26 +28,26 @@ struct cost_table {
     struct body_cost sets[1 << COST_SET_BITS][COST_WAYS];
 };
 
-static inline struct body_cost *cost_set(struct cost_table *table, uintptr_t body)
+static inline struct body_cost *cost_set(struct cost_table *table, uintptr_t key)
 {
-    return table->sets[(body * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - COST_SET_BITS)];
+    return table->sets[(key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - COST_SET_BITS)];
 }
 
 /* The entry of a body, or NULL. */
-static inline struct body_cost *cost_find(struct cost_table *table, uintptr_t body)
+static inline struct body_cost *cost_find(struct cost_table *table, uintptr_t key)
 {
-    struct body_cost *set = cost_set(table, body);
-    if (set[0].body == body)
+    struct body_cost *set = cost_set(table, key);
+    if (set[0].key == key)
         return &set[0];
-    return set[1].body == body ? &set[1] : NULL;
+    return set[1].key == key ? &set[1] : NULL;
 }
 
 /* A new body evicts the older of the two that share its place. */
 static inline void cost_record(struct cost_table *table, const struct body_cost *cost)
 {
-    struct body_cost *entry = cost_find(table, cost->body);
+    struct body_cost *entry = cost_find(table, cost->key);
     if (!entry) {
-        entry = cost_set(table, cost->body);
+        entry = cost_set(table, cost->key);
         entry[1] = entry[0];
     }
     *entry = *cost;

@@ -119,7 +119,8 @@ START_TEST(size_that_overflows_is_refused)
     for (int i = 0; i < COUNT_OF(sizes); i++) {
         size_t size = sizes[i];
         ASSERT_GIVES(EOVERFLOW, cadge_reduce(0, 8, &value, size, fold, combine, NULL));
-        ASSERT_GIVES(EOVERFLOW, cadge_scan(0, 8, &value, size, fold, combine, fold, NULL));
+        ASSERT_GIVES(EOVERFLOW,
+                     cadge_scan_blocks(0, 8, 1, &value, size, fold, combine, fold, NULL));
         ASSERT_GIVES(EOVERFLOW, cadge_scan_exclusive(array, array, size, &value, 8, combine, NULL));
         ASSERT_GIVES(EOVERFLOW, cadge_filter(0, size, array, &value, 8, pick, NULL));
         ASSERT_GIVES(EOVERFLOW, cadge_filter_array(array, array, 8, &value, size, keep, NULL));
@@ -141,7 +142,7 @@ START_TEST(lack_of_memory_is_reported_before_anything_is_touched)
     REQUIRE(setrlimit(RLIMIT_AS, &limit) == 0);
 
     ASSERT_GIVES(ENOMEM, cadge_reduce(0, 8, &value, SIZE, fold, combine, NULL));
-    ASSERT_GIVES(ENOMEM, cadge_scan(0, 8, &value, SIZE, fold, combine, fold, NULL));
+    ASSERT_GIVES(ENOMEM, cadge_scan_blocks(0, 8, 1, &value, SIZE, fold, combine, fold, NULL));
     ASSERT_GIVES(ENOMEM, cadge_scan_exclusive(array, array, 8, &value, SIZE, combine, NULL));
     ASSERT_GIVES(ENOMEM, cadge_filter(0, 8, array, &value, SIZE, pick, NULL));
     ck_assert(!cadge_local_create(SIZE, NULL) && errno == ENOMEM);

@@ -59,6 +59,8 @@ START_TEST(prefixes_are_the_serial_ones_for_any_count_and_size)
         scan.size = random_size(&seed, &scan.alignment);
         struct range range = random_range(&seed, scan.size < LARGEST_VALUE ? 15 : 8);
         scan.count = range.end - range.begin;
+        if (round % 3 == 0 && scan.size <= 64) /* Long enough for several blocks. */
+            scan.count += 32760;
         check_array_scan(&seed, scan, round & 2);
     }
 }
@@ -98,7 +100,7 @@ static void scan_reals(size_t count, double *output)
 
 START_TEST(floating_point_prefixes_have_the_same_bits_on_every_run_and_worker_count)
 {
-    static const size_t counts[] = {100, 10000, 1200001};
+    static const size_t counts[] = {100, 40000, 1200001};
     use_default_pool(1, CADGE_DELIVERY_DEFAULT);
     size_t bytes = counts[_i] * sizeof(double);
     double *expected = random_bytes(&(uint64_t){1}, bytes);
@@ -118,6 +120,7 @@ END_TEST
 struct counting {
     struct range range;
     struct latch *latch;
+    size_t block_size;
 };
 
 static void add_counts(void *into, const void *right, void *arg)
@@ -145,8 +148,9 @@ static void sweep_counts(size_t begin, size_t end, void *running, void *arg)
 static void require_counted(struct counting counting)
 {
     size_t count = 0;
-    REQUIRE(cadge_scan(counting.range.begin, counting.range.end, &count, sizeof count,
-                       count_indices, add_counts, sweep_counts, &counting) == 0);
+    REQUIRE(cadge_scan_blocks(counting.range.begin, counting.range.end, counting.block_size, &count,
+                              sizeof count, count_indices, add_counts, sweep_counts,
+                              &counting) == 0);
     REQUIRE(count == counting.range.end - counting.range.begin);
 }
 
@@ -154,18 +158,22 @@ START_TEST(range_may_lie_anywhere_in_size_t_or_be_all_of_it)
 {
     use_default_pool(_i, CADGE_DELIVERY_DEFAULT);
     uint64_t seed = (uint64_t)_i;
-    for (size_t round = scaled(1000); round > 0; round--)
+    for (size_t round = scaled(500); round > 0; round--) {
         require_counted((struct counting){.range = random_range(&seed, 24)});
+        require_counted((struct counting){.range = random_range(&seed, 9),
+                                          .block_size = 1 + random_below(&seed, 40)});
+    }
+    require_counted((struct counting){.range = {0, SIZE_MAX}, .block_size = SIZE_MAX / 3});
     require_counted((struct counting){.range = {0, SIZE_MAX}});
 }
 END_TEST
 
-START_TEST(short_range_is_shared_although_it_was_cheap_before)
+START_TEST(short_range_in_blocks_is_shared_although_it_was_cheap_before)
 {
     use_default_pool(2, _i);
     for (int round = 0; round < 1000; round++)
-        require_counted((struct counting){.range = {0, 100}});
-    require_counted((struct counting){{0, 100}, &(struct latch){0}});
+        require_counted((struct counting){.range = {0, 100}, .block_size = 20});
+    require_counted((struct counting){{0, 100}, &(struct latch){0}, 20});
 }
 END_TEST
 
@@ -178,6 +186,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(
         tcase, floating_point_prefixes_have_the_same_bits_on_every_run_and_worker_count, 0, 3);
     ADD_FOR_EACH_COUNT(tcase, range_may_lie_anywhere_in_size_t_or_be_all_of_it);
-    ADD_FOR_EACH_DELIVERY(tcase, short_range_is_shared_although_it_was_cheap_before);
+    ADD_FOR_EACH_DELIVERY(tcase, short_range_in_blocks_is_shared_although_it_was_cheap_before);
     return suite;
 }
