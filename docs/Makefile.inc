@@ -1,3 +1,4 @@
+dist_man1_MANS = docs/man/cadge-bench.1
 dist_man7_MANS = docs/man/cadge.7
 dist_man3_MANS = \
 	docs/man/CADGE_API.3 \

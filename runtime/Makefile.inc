@@ -28,6 +28,7 @@ runtime_sources += \
 	runtime/steal/desk.h \
 	runtime/steal/fork.c runtime/steal/fork.h \
 	runtime/steal/hunt.c runtime/steal/hunt.h \
+	runtime/steal/idle.c runtime/steal/idle.h \
 	runtime/steal/inbox.c runtime/steal/inbox.h \
 	runtime/steal/join.c \
 	runtime/steal/misuse.c \
@@ -36,6 +37,7 @@ runtime_sources += \
 	runtime/steal/scope.h \
 	runtime/steal/sleep.c runtime/steal/sleep.h \
 	runtime/steal/slot.h \
+	runtime/steal/stolen.c runtime/steal/stolen.h \
 	runtime/steal/team.h \
 	runtime/steal/thief.c \
 	runtime/steal/tidy.c runtime/steal/tidy.h \

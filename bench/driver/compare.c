@@ -110,7 +110,7 @@ static void list(const json_t *workloads)
     printf("Workloads:\n");
     for (size_t i = 0; i < json_array_size(workloads); i++) {
         const json_t *workload = json_array_get(workloads, i);
-        printf("  %-20s %s\n", workload_text(workload, "name"), workload_text(workload, "about"));
+        printf("  %-28s %s\n", workload_text(workload, "name"), workload_text(workload, "about"));
     }
     printf("Schedulers:\n");
     for (size_t i = 0; i < SCHEDULER_COUNT; i++)

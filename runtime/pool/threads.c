@@ -4,7 +4,8 @@
 #include "pool/caller.h"
 #include "pool/errands.h"
 #include "steal/delivery.h"
-#include "steal/hunt.h"
+#include "steal/idle.h"
+#include "steal/protocol.h"
 #include "steal/roster.h"
 #include "steal/sleep.h"
 #include "steal/tidy.h"
@@ -72,7 +73,7 @@ static void *worker_main(void *arg)
         settings->on_start(id, settings->hook_arg);
         cadge_owner_go_idle(worker);
     }
-    cadge_hunt_until_retired(worker);
+    cadge_work_until_retired(worker);
     worker->leaving = true;
     if (settings->on_stop)
         settings->on_stop(id, settings->hook_arg);

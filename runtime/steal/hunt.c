@@ -1,13 +1,10 @@
 #include "steal/hunt.h"
 
-#include "os/message.h"
-#include "os/sanitizer.h"
-#include "steal/alarm.h"
+#include "os/wait.h"
 #include "steal/roster.h"
 #include "steal/sleep.h"
 #include "steal/slot.h"
-
-#include <errno.h>
+#include "steal/stolen.h"
 
 struct hunt cadge_hunt_begin(struct worker *thief, cadge_slot_ *top, cadge_slot_ *awaited)
 {
@@ -70,65 +67,6 @@ enum outcome cadge_hunt_look_round(struct hunt *hunt)
     return round.outcome;
 }
 
-/* ---- Running ---- */
-
-static void check_not_unwound(const bool *returned)
-{
-    if (!*returned)
-        cadge_misuse("an exception or a thread's exit left a task that another thread waits for");
-}
-
-static void run_stolen_task(const struct hunt *hunt)
-{
-    struct worker *thief = hunt->thief;
-    cadge_slot_ *task = hunt->task;
-    struct scope *parent = hunt->hand_off.scope;
-    struct worker *owner = parent->worker;
-    struct scope *outer = thief->scope;
-    struct scope scope = {.parent = parent,
-                          .worker = thief,
-                          .base = hunt->top,
-                          .task = task,
-                          .lineage = parent->lineage | lineage_mark(task),
-                          .mode = parent->mode};
-    __attribute__((cleanup(check_not_unwound))) bool returned = false;
-
-    /* This needs no desk: there is no private task now, so no rescuer looks at the scopes. */
-    thief->scope = &scope;
-    fpu_write(scope.mode, 0);
-    sanitizer_acquire(UNSEEN_IN_CADGE, &task->run);
-    hunt->hand_off.run(task->frame, hunt->top);
-    sanitizer_release(UNSEEN_IN_CADGE, &task->state);
-    thief->scope = outer;
-    returned = true;
-
-    if (!scope.parent)
-        cadge_misuse("the child of a fork returned from a task that another thread had spawned");
-    if (slot_finish(task, fpu_read_flags()))
-        alarm_ring(owner);
-    cadge_owner_go_idle(thief);
-}
-
-/* Runs the catch and whatever it can claim of the same hand-off. Returns how many that was. */
-static uint32_t run_catch(struct hunt *hunt)
-{
-    /* A joiner's own task carries on afterwards. */
-    int error = errno;
-    fpu_mode mode = fpu_read_mode();
-    fpu_flags flags = fpu_read_flags();
-    uint32_t tasks = 0;
-    do {
-        /* Counted first, so that whoever has seen the task end can see the count. */
-        count(&hunt->thief->counters.stolen);
-        count_many(&hunt->thief->counters.helped, hunt->awaited != NULL);
-        run_stolen_task(hunt);
-        tasks++;
-    } while (cadge_thief_claim(hunt));
-    fpu_write(mode, flags);
-    errno = error;
-    return tasks;
-}
-
 /* ---- Backing off ---- */
 
 /* Sets the appetite and the back-off from a steal whose tasks ran for ns in all. */
@@ -163,7 +101,7 @@ static void run_and_judge(struct hunt *hunt)
     uint64_t overhead_before = thief->overhead;
     bool forked_before = thief->forked;
     thief->forked = false;
-    uint32_t tasks = run_catch(hunt);
+    uint32_t tasks = cadge_run_catch(hunt);
     hunt->began = clock_now();
     uint64_t overhead = thief->overhead - overhead_before + (thief->forked ? FORKING_COST_NS : 0);
     thief->forked = forked_before;
@@ -219,44 +157,4 @@ void cadge_hunt_follow_up(struct hunt *hunt, enum outcome outcome)
     thief->favourite = hunt->victim;
     cadge_hunt_back_off(hunt);
     hunt->fresh = true;
-}
-
-/* ---- An idle worker ---- */
-
-/* Steals until it has found nothing for a while, is one searcher too many, or loses its seat. */
-static void work(struct worker *worker)
-{
-    struct team *team = worker->team;
-    struct hunt hunt = cadge_hunt_begin(worker, worker->deque.slots, NULL);
-    for (bool just_woken = true;; just_woken = false) {
-        bool may_search = cadge_search_begin(worker);
-        bool seated = worker->id < team_count(team);
-        /* One searcher too many still gets a look round, if its last steal was worth it. */
-        bool looks = seated && (may_search || (hunt.fresh && worker->back_off == 0));
-        enum outcome outcome = looks ? cadge_hunt_look_round(&hunt) : FOUND_NOTHING;
-
-        if (just_woken && outcome == CAUGHT)
-            cadge_wake_two_more(team, hunt.victim);
-
-        bool other = looks && team->hooks.has_other_work && team->hooks.has_other_work(team);
-        bool stops = outcome == FOUND_NOTHING && (!looks || hunt_is_stale(&hunt));
-        if (stops || (other && outcome != CAUGHT)) {
-            outcome = cadge_thief_withdraw(&hunt);
-            if (outcome == FOUND_NOTHING && !other)
-                return;
-        }
-        cadge_hunt_follow_up(&hunt, outcome);
-        if (other) {
-            cadge_search_end(worker);
-            team->hooks.run_other_work(worker);
-            hunt = cadge_hunt_begin(worker, worker->deque.slots, NULL);
-        }
-    }
-}
-
-void cadge_hunt_until_retired(struct worker *worker)
-{
-    do {
-        work(worker);
-    } while (cadge_sleep(worker));
 }

@@ -22,7 +22,4 @@ static inline bool hunt_is_stale(const struct hunt *hunt)
     return clock_since(hunt->began) >= SEARCH_NS;
 }
 
-/* The life of a pool's thread: steals and sleeps until it should exit. */
-void cadge_hunt_until_retired(struct worker *worker);
-
 #endif

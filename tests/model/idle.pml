@@ -1,5 +1,5 @@
 /* A pool of two seats and one outside caller: searching, sleeping and waking, starting and retiring
- * threads, resizing, and shutting down. See work() in hunt.c, and pool/threads.c.
+ * threads, resizing, and shutting down. See work() in idle.c, and pool/threads.c.
  *
  * The caller and every thief stay in a leaf until all the long tasks have begun, so each needs a
  * worker of its own, and a lost wake-up is a deadlock. */

@@ -223,7 +223,7 @@ active proctype owner()
     }
 }
 
-/* ---- A thief: thief.c and hunt.c ---- */
+/* ---- A thief: thief.c, hunt.c and stolen.c ---- */
 
 inline post()
 {
