@@ -1,6 +1,6 @@
 # The tests build instrumented copies of the library from these three variables.
 runtime_sources =
-runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -fno-plt \
+runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -fno-plt -fstack-clash-protection \
 	$(URCU_CFLAGS) $(HWLOC_CFLAGS)
 runtime_libs = $(URCU_LIBS) $(HWLOC_LIBS) -lm
 
@@ -10,6 +10,7 @@ runtime_sources += \
 	runtime/os/clock.c runtime/os/clock.h \
 	runtime/os/cpus.c runtime/os/cpus.h \
 	runtime/os/fpu.h \
+	runtime/os/hash.h \
 	runtime/os/memory.c runtime/os/memory.h \
 	runtime/os/message.c runtime/os/message.h \
 	runtime/os/output.c runtime/os/output.h \

@@ -38,7 +38,7 @@ typedef struct cadge_pool_options {
     uint64_t poll_interval_ns;
     /* How long a thief waits before it signals or rescues: 1 for at once, at most an hour. */
     uint64_t rescue_after_ns;
-    /* Bytes of stack for each of the pool's threads, 64 KiB or more. By default four times the
+    /* Bytes of stack for each of the pool's threads, 128 KiB or more. By default four times the
      * main thread's limit, and at least 32 MiB. */
     size_t stack_size;
     /* Threads are named NAME-ID, with NAME cut to fit Linux's 15 bytes. By default "cadge". */

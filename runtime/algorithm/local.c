@@ -1,5 +1,6 @@
 /* cadge_local: a hash table of lists that only grow, so that it needs no lock. */
 #include "algorithm/scratch.h"
+#include "os/hash.h"
 
 #include <cadge/local.h>
 #include <cadge/pool.h>
@@ -41,7 +42,7 @@ static struct owner current_owner(void)
 static size_t bucket_of(struct owner owner)
 {
     uint64_t key = owner.pool_or_thread + (uint64_t)owner.id;
-    return (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - BUCKETS_LOG2));
+    return hash_bits(key, BUCKETS_LOG2);
 }
 
 static struct entry *first_entry(cadge_local *local, size_t bucket)

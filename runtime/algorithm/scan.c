@@ -14,6 +14,8 @@ enum {
     ROUND_INDICES = 512 * 1024,
     /* and in blocks at least, to balance the load. */
     ROUND_BLOCKS = 4,
+    /* And in blocks at most, which bounds the scratch. */
+    MOST_ROUND_BLOCKS = 512,
     /* Up to this many cheap indices, one pass on one worker beats two passes on several. The choice
      * changes floating-point results, so it cannot depend on what they cost. */
     LONGEST_SINGLE_BLOCK = 32768
@@ -26,14 +28,17 @@ struct scan {
     const void *identity;
     size_t size, stride;
     struct blocks blocks;
+    size_t round; /* In blocks. */
     char *slots;
 };
 
 /* Holds the sum of the block before, and then the sum of all blocks before. The first block has
- * none before it, and its slot adds them up. */
+ * none before it, and its slot adds them up. A round also uses the slot after its last block,
+ * and later rounds use the slots again. */
 static char *slot(const struct scan *scan, size_t block)
 {
-    return scan->slots + block * scan->stride;
+    size_t place = block <= scan->round + 1 ? block : (block - 1) % (scan->round + 1) + 1;
+    return scan->slots + place * scan->stride;
 }
 
 static void sum_blocks(size_t first, size_t last, void *arg)
@@ -58,9 +63,8 @@ static void sweep_blocks(size_t first, size_t last, void *arg)
 
 static size_t blocks_in_a_round(const struct blocks *blocks)
 {
-    if (blocks->end - blocks->begin <= ROUND_INDICES)
-        return blocks->count;
-    return greatest(ROUND_INDICES / blocks->length, ROUND_BLOCKS) * (size_t)cadge_worker_count();
+    size_t share = least(greatest(ROUND_INDICES / blocks->length, ROUND_BLOCKS), MOST_ROUND_BLOCKS);
+    return least(share * (size_t)cadge_worker_count(), blocks->count);
 }
 
 static size_t usual_length(size_t indices)
@@ -85,18 +89,18 @@ int cadge_scan_blocks(size_t begin, size_t end, size_t block_size, void *total, 
         return 0;
     }
     struct scan scan = {fold, sweep, arg, total, size, padded(size), blocks_of(begin, end, length),
-                        NULL};
+                        0,    NULL};
+    scan.round = blocks_in_a_round(&scan.blocks);
     size_t summed = scan.blocks.count - 1;
     SCRATCH(scratch);
-    error = scratch_reserve(&scratch, scan.blocks.count, scan.stride);
+    error = scratch_reserve(&scratch, least(scan.blocks.count, scan.round + 2), scan.stride);
     if (error)
         return error;
 
     scan.slots = scratch.bytes;
     copy_value(slot(&scan, 0), total, size);
-    size_t round = blocks_in_a_round(&scan.blocks);
-    for (size_t first = 0; first < scan.blocks.count; first += round) {
-        size_t last = least(first + round, scan.blocks.count);
+    for (size_t first = 0, last = 0; first < scan.blocks.count; first = last) {
+        last = first + least(scan.round, scan.blocks.count - first);
         cadge_for_blocks(first, least(last, summed), (uintptr_t)fold, length, sum_blocks, &scan);
         for (size_t block = first + 1; block <= least(last, summed); block++) {
             combine(slot(&scan, 0), slot(&scan, block), arg);

@@ -2,6 +2,8 @@
 #ifndef CADGE_OBSERVE_COST_H
 #define CADGE_OBSERVE_COST_H
 
+#include "os/hash.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,7 +32,7 @@ struct cost_table {
 
 static inline struct body_cost *cost_set(struct cost_table *table, uintptr_t key)
 {
-    return table->sets[(key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - COST_SET_BITS)];
+    return table->sets[hash_bits(key, COST_SET_BITS)];
 }
 
 /* The entry of a body, or NULL. */

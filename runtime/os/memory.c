@@ -25,7 +25,7 @@ size_t cadge_address_space(void)
 void *cadge_memory_reserve(size_t bytes)
 {
     int saved = errno;
-    void *start = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *start = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     errno = saved;
     return start == MAP_FAILED ? NULL : start;
 }

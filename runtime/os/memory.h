@@ -17,7 +17,8 @@ size_t cadge_address_space(void);
 /* Costs no memory, and counts against no commit limit. NULL on failure. */
 void *cadge_memory_reserve(size_t bytes);
 
-/* Makes reserved bytes usable. They start as zeros. */
+/* Makes reserved bytes usable. They start as zeros. It fails where malloc would, so that memory
+ * which the machine does not have is refused now, and not by killing the process later. */
 bool cadge_memory_commit(void *start, size_t bytes);
 
 /* Gives the memory back. The bytes stay usable, and read as zeros. */

@@ -20,8 +20,8 @@ __attribute__((weak, visibility("default"))) void __tsan_release(void *address);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 /* Whose synchronisation the sanitizer is blind to. A program's own build cannot see cadge's, and
- * is told only of fork and join, so that races between tasks still show. An instrumented cadge
- * must get those right by itself, and is told only of liburcu's. */
+ * is told only of set-up, fork and join, so that races between tasks still show. An instrumented
+ * cadge must get those right by itself, and is told only of liburcu's. */
 enum unseen { UNSEEN_IN_CADGE = false, UNSEEN_IN_LIBURCU = true };
 
 static inline void sanitizer_acquire(enum unseen where, void *address)

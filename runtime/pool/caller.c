@@ -54,8 +54,8 @@ static struct worker *borrow_any(struct team *team)
 /* NULL if memory is short. */
 static struct worker *borrow(cadge_pool *pool)
 {
-    uint64_t hash = (uintptr_t)&cadge_thread_gate_ * UINT64_C(0x9e3779b97f4a7c15);
-    _Atomic(struct worker *) *hint = &pool->borrowed[hash >> (64 - BORROW_HINT_BITS)];
+    uint64_t hash = hash_bits((uintptr_t)&cadge_thread_gate_, BORROW_HINT_BITS);
+    _Atomic(struct worker *) *hint = &pool->borrowed[hash];
     struct worker *worker = atomic_load(hint);
     if (!worker || !try_borrow(worker)) {
         worker = borrow_any(&pool->team);

@@ -114,7 +114,7 @@ void cadge_settings_from_environment(cadge_pool_options *options)
     options->binding = (cadge_binding)read_number("CADGE_BIND", parse_binding, "none or cpu");
     options->stack_size = (size_t)read_number(
         "CADGE_STACK_SIZE", parse_stack_size,
-        "a size of 64K or more, with a unit and no thousands separator, such as 512K or 64M");
+        "a size of 128K or more, with a unit and no thousands separator, such as 512K or 64M");
     options->stats = (cadge_report)read_number("CADGE_STATS", parse_report, "0, 1, table or json");
     options->stats_file = read_path("CADGE_STATS_FILE", stats_file);
 }

@@ -2,6 +2,7 @@
 #include "pool/pool.h"
 
 #include "os/message.h"
+#include "os/sanitizer.h"
 #include "os/thread.h"
 #include "pool/errands.h"
 #include "pool/settings.h"
@@ -82,12 +83,15 @@ static void open_default_pool(void)
 cadge_pool *cadge_pool_default(void)
 {
     /* Pairs with the release below, for the whole pool. */
-    if (atomic_load_explicit(&default_is_ready, memory_order_acquire))
+    if (atomic_load_explicit(&default_is_ready, memory_order_acquire)) {
+        sanitizer_acquire(UNSEEN_IN_CADGE, &default_is_ready);
         return &default_pool;
+    }
     struct caller_state caller = cadge_caller_save();
     pthread_mutex_lock(&pools_lock);
     if (!default_pool.is_default)
         open_default_pool();
+    sanitizer_release(UNSEEN_IN_CADGE, &default_is_ready);
     atomic_store_explicit(&default_is_ready, true, memory_order_release);
     pthread_mutex_unlock(&pools_lock);
     cadge_caller_restore(caller);

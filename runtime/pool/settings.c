@@ -8,8 +8,8 @@
 
 #define MIB (UINT64_C(1) << 20U)
 
-/* Room for the scheduler's own frames and a signal's. */
-#define SMALLEST_STACK (MIB / 16)
+/* Room for a radix sort's tables, the scheduler's own frames and a signal's. */
+#define SMALLEST_STACK (MIB / 8)
 
 /* A worker that helps at joins stacks the scheduler's frames between the user's, and must still go
  * as deep as the main thread would alone. Pages that it never touches cost only address space. */

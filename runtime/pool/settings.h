@@ -26,7 +26,7 @@ int cadge_settings_resolve(cadge_pool_options *resolved, const cadge_pool_option
 /* From 1 ns to an hour. */
 bool cadge_settings_time_is_valid(uint64_t ns);
 
-/* From 64 KiB to the size of the largest possible object. */
+/* From 128 KiB to the size of the largest possible object. */
 bool cadge_settings_stack_is_valid(uint64_t bytes);
 
 #endif

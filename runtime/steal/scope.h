@@ -10,6 +10,7 @@
 #define CADGE_STEAL_SCOPE_H
 
 #include "os/fpu.h"
+#include "os/hash.h"
 
 #include <cadge/deque.h>
 
@@ -28,9 +29,9 @@ struct scope {
  * tell that a victim has nothing for it without disturbing that victim. */
 static inline uint64_t lineage_mark(const cadge_slot_ *task)
 {
-    uint64_t hash = (uintptr_t)task * UINT64_C(0x9e3779b97f4a7c15);
-    return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63) |
-           UINT64_C(1) << (hash >> 46 & 63);
+    uint64_t hash = hash_bits((uintptr_t)task, 18);
+    return UINT64_C(1) << (hash >> 12) | UINT64_C(1) << (hash >> 6 & 63) |
+           UINT64_C(1) << (hash & 63);
 }
 
 static inline bool lineage_may_include(uint64_t lineage, const cadge_slot_ *task)

@@ -16,7 +16,7 @@ void cadge_worker_init(struct worker *worker)
     worker->leaving = false;
     worker->help_depth = 0;
     worker->rank = -1;
-    worker->random = ((uint64_t)worker->id + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    worker->random = hash_bits((uint64_t)worker->id + 1, 64);
     cadge_worker_reset(worker);
 }
 

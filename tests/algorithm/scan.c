@@ -165,6 +165,9 @@ START_TEST(range_may_lie_anywhere_in_size_t_or_be_all_of_it)
     }
     require_counted((struct counting){.range = {0, SIZE_MAX}, .block_size = SIZE_MAX / 3});
     require_counted((struct counting){.range = {0, SIZE_MAX}});
+    /* Many rounds, which use their slots again. */
+    for (size_t count = 20480 - 2; count <= 20480 + 2; count++)
+        require_counted((struct counting){.range = {0, count}, .block_size = 1});
 }
 END_TEST
 

@@ -91,6 +91,17 @@ static void *share_in_new_pool(void *unused)
     return NULL;
 }
 
+/* Relaxed, so that the sanitizer sees nothing order the two threads' first calls. */
+static atomic_bool first_call_is_over;
+
+static void *call_second(void *unused)
+{
+    while (!atomic_load_explicit(&first_call_is_over, memory_order_relaxed))
+        sched_yield();
+    share_without_races(unused);
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
@@ -101,6 +112,12 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     pthread_t other;
+    if (pthread_create(&other, NULL, call_second, NULL) != 0)
+        return EXIT_FAILURE;
+    share_without_races(NULL);
+    atomic_store_explicit(&first_call_is_over, true, memory_order_relaxed);
+    pthread_join(other, NULL);
+
     if (pthread_create(&other, NULL, share_in_new_pool, NULL) != 0)
         return EXIT_FAILURE;
     share_without_races(NULL);

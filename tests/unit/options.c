@@ -92,7 +92,7 @@ static const cadge_pool_options invalid[] = {
     {.poll_interval_ns = 3600 * SECOND + 1},
     {.rescue_after_ns = 3600 * SECOND + 1},
     {.rescue_after_ns = UINT64_MAX},
-    {.stack_size = 65535},
+    {.stack_size = 131071},
     {.stack_size = SIZE_MAX},
     {.stats = (cadge_report)99},
     {.reserved = 1},
@@ -248,7 +248,7 @@ static void require_stack_size(void *arg)
 
 START_TEST(threads_get_the_stack_size_that_was_asked_for)
 {
-    static const size_t sizes[] = {65536, 1000001, 100000000};
+    static const size_t sizes[] = {131072, 1000001, 100000000};
     size_t size = sizes[_i];
     inspect_threads(create_pool((cadge_pool_options){.workers = WORKERS, .stack_size = size}),
                     require_stack_size, &size);

@@ -115,7 +115,7 @@ static const struct {
       "10 u s", "3600.000000001s", "18446744073709551617ns", "18446744074s"}},
     {"CADGE_RESCUE_AFTER", {"never", "2h", "18446744073.709551617s"}},
     {"CADGE_BIND", {"2", "socket"}},
-    {"CADGE_STACK_SIZE", {"0", "63K", "8388608", "1,024K", "8589934592G", "17179869185G", "1ms"}},
+    {"CADGE_STACK_SIZE", {"0", "127K", "8388608", "1,024K", "8589934592G", "17179869185G", "1ms"}},
     {"CADGE_STATS", {"2", "csv"}},
 };
 
@@ -220,7 +220,7 @@ static const cadge_pool_options invalid[] = {
     {.stats = (cadge_report)3},
     {.poll_interval_ns = 3600000000001},
     {.rescue_after_ns = UINT64_MAX},
-    {.stack_size = 65535},
+    {.stack_size = 131071},
     {.stack_size = SIZE_MAX},
     {.reserved = 1},
 };

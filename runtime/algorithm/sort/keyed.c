@@ -2,6 +2,7 @@
 #include "algorithm/sort/buffer.h"
 #include "algorithm/sort/distribute.h"
 
+#include <cadge/join.h>
 #include <cadge/loop.h>
 #include <cadge/pool.h>
 #include <errno.h>
@@ -49,9 +50,11 @@ static void run_lane(size_t lane, void *arg)
     struct lanes *all = arg;
     size_t bucket = 0;
     while ((bucket = atomic_fetch_add_explicit(&all->next, 1, memory_order_relaxed)) <
-           all->digit.buckets)
+           all->digit.buckets) {
         if (count_in(all, bucket) <= all->room)
             sort_bucket(all, bucket, lane * all->room);
+        cadge_poll(); /* Other lanes may still wait for a thief. */
+    }
 }
 
 static void sort_if_oversized(size_t bucket, void *arg)

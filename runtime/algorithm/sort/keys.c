@@ -1,5 +1,7 @@
 #include "algorithm/sort/keys.h"
 
+#include <cadge/join.h>
+
 enum {
     /* A busy pass must ask for its input itself: this is what it reads in a few misses' time. */
     AHEAD_BYTES = 2048,
@@ -107,6 +109,7 @@ SPECIALISED size_t deal(struct format format, struct digit digit, char *keys, si
             copy_block(keys + blocks * BLOCK_BYTES, to);
             dealer.tallies[bucket].blocks++;
             dealer.labels[blocks++] = (uint16_t)bucket;
+            cadge_poll(); /* A stripe is a whole worker's share. */
         }
         cursors[bucket] = to;
     }
