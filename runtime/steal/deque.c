@@ -41,36 +41,47 @@ static size_t reserved_bytes(size_t capacity)
     return round_to_pages(capacity + SPARE_SLOTS) * sizeof(cadge_slot_);
 }
 
-static size_t choose_capacity(int workers)
+/* Takes a share of the budget in one step, since many threads may make their first call at once. */
+static size_t claim_capacity(int workers)
 {
     size_t budget = cadge_address_space() / ADDRESS_SPACE_SHARE / sizeof(cadge_slot_);
     size_t used = atomic_load(&slots_reserved);
-    size_t left = used < budget ? budget - used : 0;
-    size_t capacity = MOST_SLOTS;
-    while (capacity > FEWEST_SLOTS_BY_SHARE &&
-           (capacity > budget / (size_t)workers || capacity > left / ADDRESS_SPACE_SHARE))
+    size_t capacity = 0;
+    do {
+        size_t left = used < budget ? budget - used : 0;
+        capacity = MOST_SLOTS;
+        while (capacity > FEWEST_SLOTS_BY_SHARE &&
+               (capacity > budget / (size_t)workers || capacity > left / ADDRESS_SPACE_SHARE))
+            capacity /= 2;
+    } while (!atomic_compare_exchange_weak(&slots_reserved, &used, used + capacity));
+    return capacity;
+}
+
+/* Settles for less than capacity if it must. Returns how many slots it got, or 0. */
+static size_t map_slots(struct deque *deque, size_t capacity)
+{
+    size_t resting = round_to_pages(RESTING_SLOTS);
+    cadge_slot_ *slots = NULL;
+    while (!(slots = cadge_memory_reserve(reserved_bytes(capacity)))) {
         capacity /= 2;
+        if (capacity < resting)
+            return 0;
+    }
+    if (!cadge_memory_commit(slots, resting * sizeof *slots)) {
+        cadge_memory_release(slots, reserved_bytes(capacity));
+        return 0;
+    }
+    *deque = (struct deque){.slots = slots, .end = slots + capacity, .tail = slots};
+    deque->limit = limit_for(deque, resting);
     return capacity;
 }
 
 bool cadge_deque_create(struct deque *deque, int workers)
 {
-    size_t resting = round_to_pages(RESTING_SLOTS);
-    size_t capacity = choose_capacity(workers);
-    cadge_slot_ *slots = NULL;
-    while (!(slots = cadge_memory_reserve(reserved_bytes(capacity)))) {
-        capacity /= 2;
-        if (capacity < resting)
-            return false;
-    }
-    if (!cadge_memory_commit(slots, resting * sizeof *slots)) {
-        cadge_memory_release(slots, reserved_bytes(capacity));
-        return false;
-    }
-    atomic_fetch_add(&slots_reserved, capacity);
-    *deque = (struct deque){.slots = slots, .end = slots + capacity, .tail = slots};
-    deque->limit = limit_for(deque, resting);
-    return true;
+    size_t claimed = claim_capacity(workers);
+    size_t mapped = map_slots(deque, claimed);
+    atomic_fetch_sub(&slots_reserved, claimed - mapped);
+    return mapped > 0;
 }
 
 void cadge_deque_adopt(struct deque *deque, cadge_slot_ *slots, size_t count)

@@ -83,6 +83,6 @@ struct request *cadge_inbox_take(struct inbox *inbox);
 
 /* Unlinks the caller's own request if it is still there, withdrawn, so that it can post it
  * elsewhere. */
-void cadge_inbox_remove(struct inbox *inbox, struct request *request);
+__attribute__((nonnull)) void cadge_inbox_remove(struct inbox *inbox, struct request *request);
 
 #endif
