@@ -86,9 +86,11 @@ static void judge_steal(struct worker *thief, uint32_t tasks, uint64_t ns)
         thief->credit = credit < MOST_CREDIT_NS ? credit : MOST_CREDIT_NS;
         thief->back_off = 0;
     } else {
-        uint64_t doubled = 2 * thief->back_off + FIRST_BACK_OFF_NS;
+        uint64_t was = thief->back_off;
+        uint64_t longer = was + (was < LONGEST_DOUBLED_BACK_OFF_NS ? was + FIRST_BACK_OFF_NS
+                                                                   : was / BACK_OFF_GROWTH);
         thief->credit = 0;
-        thief->back_off = doubled < LONGEST_BACK_OFF_NS ? doubled : LONGEST_BACK_OFF_NS;
+        thief->back_off = longer < LONGEST_BACK_OFF_NS ? longer : LONGEST_BACK_OFF_NS;
     }
 }
 
@@ -155,6 +157,8 @@ void cadge_hunt_follow_up(struct hunt *hunt, enum outcome outcome)
         hunt->began = clock_now();
     }
     thief->favourite = hunt->victim;
-    cadge_hunt_back_off(hunt);
+    if (!hunt->expects_batch)
+        cadge_hunt_back_off(hunt);
+    hunt->expects_batch = false;
     hunt->fresh = true;
 }

@@ -40,6 +40,7 @@ struct hunt {
     cadge_slot_ *task; /* Claimed, and so this thief's to run. */
     struct hand_off hand_off;
     struct worker *victim;
+    bool expects_batch; /* It has had the victim refill its outbox, to try a batch. */
 };
 
 enum outcome {

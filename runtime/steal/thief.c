@@ -14,10 +14,13 @@ static uint32_t appetite(const struct worker *thief)
 
 /* Has the victim refill its outbox while the thief runs the last task from it. That costs both a
  * few cache misses, which short tasks repay only if the thief is taking one after another. */
-static void ring_for_refill(const struct hunt *hunt)
+static void ring_for_refill(struct hunt *hunt)
 {
-    const struct worker *thief = hunt->thief;
+    struct worker *thief = hunt->thief;
     struct worker *victim = hunt->victim;
+    bool naps = thief->back_off > LONGEST_SPUN_BACK_OFF_NS;
+    if (naps && (thief->appetite == 1 || worker_random(thief) % BATCH_TRY_ONE_IN != 0))
+        return;
     bool is_stream = hunt->fresh || claims_end(hunt->hand_off.claims) > 1;
     if (!(is_stream || thief->appetite == 1) || !worker_has_work(victim) || !desk_try(victim))
         return;
@@ -25,6 +28,7 @@ static void ring_for_refill(const struct hunt *hunt)
     /* Nobody waits yet. A thief that came back just too soon would otherwise rescue at once. */
     desk_close_gate(victim);
     desk_leave(victim);
+    hunt->expects_batch = naps;
 }
 
 bool cadge_thief_claim(struct hunt *hunt)

@@ -32,15 +32,25 @@
 /* The most tasks in a batch. It fits the fields of a tray's claim word. */
 #define MOST_IN_BATCH 1024
 
-/* ---- Back-off, which doubles with each loss ---- */
+/* ---- Back-off, which at first doubles with each loss ---- */
 
 #define FIRST_BACK_OFF_NS UINT64_C(250)
 
 /* Up to this the thief spins. A longer wait is a nap, which frees its CPU. */
 #define LONGEST_SPUN_BACK_OFF_NS (16 * MICROSECOND)
 
-/* A vain steal costs its victim up to 5 us, with a barrier: 2% of this and the timer's slack. */
-#define LONGEST_BACK_OFF_NS (200 * MICROSECOND)
+/* From here it grows by one part in so many, so that a nap which delays real work is short beside
+ * the time that had none. */
+#define LONGEST_DOUBLED_BACK_OFF_NS (100 * MICROSECOND)
+#define BACK_OFF_GROWTH 8
+
+/* A vain steal costs its victim up to 25 us, if they share a CPU: 2.5% of this. */
+#define LONGEST_BACK_OFF_NS MILLISECOND
+
+/* A thief that naps between steals tries for a batch after one in this many. Without that it could
+ * never find that small tasks pay in batches, and each try costs the victim several microseconds.
+ */
+#define BATCH_TRY_ONE_IN 4
 
 /* ---- Asking ---- */
 
