@@ -28,7 +28,7 @@ typedef enum cadge_report { CADGE_REPORT_NONE, CADGE_REPORT_TABLE, CADGE_REPORT_
 
 /* A field that is zero takes its default. The pool copies the strings. */
 typedef struct cadge_pool_options {
-    /* The caller included. By default, what the affinity mask and the CPU quota allow. */
+    /* The caller included. By default the usable CPUs, within any cgroup quota. */
     int workers;
     /* The bound on resizing. By default the largest of workers, the CPUs allowed and 64. */
     int worker_limit;
@@ -76,10 +76,10 @@ CADGE_API int cadge_pool_set_poll_interval(cadge_pool *pool, uint64_t nanosecond
  * or one that a call is running in. */
 CADGE_API void cadge_pool_destroy(cadge_pool *pool);
 
-/* How many workers the current pool has now, the caller included. */
+/* The present size of the current pool, counting the caller. */
 CADGE_API int cadge_worker_count(void);
 
-/* The bound on the current pool's worker ids and on resizing, fixed for the pool's life. */
+/* No id reaches this and no resize passes it. It never changes for one pool. */
 CADGE_API int cadge_worker_limit(void);
 
 /* Unique within one outside call, whose caller is 0. */

@@ -5,9 +5,9 @@
 #include <cadge/linkage.h>
 #include <stddef.h>
 
-/* *result holds the identity on entry, and is copied bytewise. fold adds a non-empty range to into.
- * combine appends right to into: it need only be associative, and may free what right owns.
- * Returns 0, or EINVAL, EOVERFLOW or ENOMEM having called nothing. */
+/* Pass the identity in *result; each leaf gets a copy of its bytes. fold adds a non-empty range to
+ * into. combine appends right to into: it must be associative, and right is not used again. Returns
+ * 0, or EINVAL, EOVERFLOW or ENOMEM having called nothing. */
 CADGE_API int cadge_reduce(size_t begin, size_t end, void *result, size_t size,
                            void (*fold)(size_t begin, size_t end, void *into, void *arg),
                            void (*combine)(void *into, const void *right, void *arg), void *arg);

@@ -16,7 +16,8 @@ typedef struct cadge_stats {
     uint64_t latency[CADGE_LATENCY_BUCKETS];
 
     uint64_t requests;   /* Steal requests sent. */
-    uint64_t answered;   /* Hand-offs that a victim made itself, deals and the outbox included. */
+    uint64_t answered;   /* Hand-offs by the tasks' owner, whether asked for, dealt or left in its
+                            outbox. */
     uint64_t rescued;    /* Hand-offs that a thief made for a victim. */
     uint64_t refused;    /* Requests that found nothing to take. */
     uint64_t withdrawn;  /* Requests that the thief took back unanswered. */

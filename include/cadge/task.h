@@ -41,10 +41,10 @@
 /* CADGE_CALL(name, argument, ...) runs a task here and now. */
 #define CADGE_CALL(...) CADGE_APPLY_(_call_, __VA_ARGS__, CADGE_CURSOR_)
 
-/* Gives the result of the newest spawn that is not yet synced, which must be of the named task. */
+/* Gives the result of the latest pending spawn, which must be of the named task. */
 #define CADGE_SYNC(name) CADGE_APPLY_(_sync_, name, CADGE_CURSOR_)
 
-/* Stands in for a sync: discards the task if nobody has started it, and otherwise waits. */
+/* Takes the place of a sync: cancels the spawn, or waits for it if a thief has begun it. */
 #define CADGE_DROP(name) ((void)CADGE_APPLY_(_drop_, name, CADGE_CURSOR_))
 
 /* ---- How they expand. Names that end in an underscore are not for programs. ---- */

@@ -1,5 +1,5 @@
-/* Outside threads, which borrow a worker record for their calls. Such a worker has id 0, and runs
- * only its own call's tasks, since it steals only at joins. */
+/* Outside threads, which borrow a worker record for their calls. Its id is 0. It steals only
+ * at joins, so it never meets another call's tasks. */
 #ifndef CADGE_POOL_CALLER_H
 #define CADGE_POOL_CALLER_H
 

@@ -3,8 +3,8 @@
  *     slots           tail            top             limit          end
  *       | handed off   |   private     |     free      | uncommitted  |
  *
- * The top is stored nowhere: running tasks keep it in a register. The slots below it have a
- * function and the rest have none, so it can be found again. Slots never move. */
+ * The top is stored nowhere: running tasks keep it in a register. It can be found again as the
+ * first slot with no function. Slots never move. */
 #ifndef CADGE_STEAL_DEQUE_H
 #define CADGE_STEAL_DEQUE_H
 

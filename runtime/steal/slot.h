@@ -1,7 +1,7 @@
 /* The state of a slot whose task has been handed off. It means nothing in other slots.
  *
- * It is the address of the tray that the task went to, until the thief marks it done. A thief
- * touches a slot only after claiming it, and never after that mark. */
+ * It is the address of the tray that the task went to, until the thief marks it done. The slot
+ * is the thief's to use from its claim to that mark. */
 #ifndef CADGE_STEAL_SLOT_H
 #define CADGE_STEAL_SLOT_H
 

@@ -1,7 +1,7 @@
 /* A tray holds one hand-off: a run of sibling tasks that have left their owner's private deque but
  * still sit in its slots. Answers, deals, the outbox, batches and rescues all fill a tray.
  *
- * Thieves claim tasks from the old end and the owner takes them back from the new end, each with a
+ * Thieves claim the oldest task and the owner takes back the newest, each with a
  * compare-and-swap on the one claim word, so each task goes to exactly one of them.
  *
  *               fill   look, claim   take back

@@ -28,7 +28,7 @@ struct signpost {
     /* Written by the owner: a superset of the lineage of every task that it has on offer. */
     _Atomic uint64_t lineage;
 
-    /* Filled by the owner: an answer in advance, for whoever comes next. */
+    /* Filled by the owner: a hand-off that any thief may claim without asking. */
     struct tray outbox;
 };
 
