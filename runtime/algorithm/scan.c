@@ -37,6 +37,7 @@ struct scan {
  * and later rounds use the slots again. */
 static char *slot(const struct scan *scan, size_t block)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a round is far short of SIZE_MAX blocks. */
     size_t place = block <= scan->round + 1 ? block : (block - 1) % (scan->round + 1) + 1;
     return scan->slots + place * scan->stride;
 }

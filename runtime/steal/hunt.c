@@ -74,7 +74,7 @@ static void judge_steal(struct worker *thief, uint32_t tasks, uint64_t ns)
 {
     uint64_t cost = STEAL_COST_NS + tasks * BATCHED_TASK_COST_NS;
     uint64_t batch_ns = BATCH_INTERVALS * team_poll_interval(thief->team);
-    if (ns >= batch_ns * tasks || ns < tasks * BATCHED_TASK_COST_NS) {
+    if (ns == 0 || ns >= batch_ns * tasks || ns < tasks * BATCHED_TASK_COST_NS) {
         thief->appetite = 1;
     } else {
         uint64_t fitting = batch_ns * tasks / ns;
